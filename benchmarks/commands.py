@@ -24,8 +24,8 @@ from benchmarks.report import Line, at_most
 from benchmarks.served import DUEPOST
 from benchmarks.worlds import TEXT, captured, fill, spread
 from duepost import clock
+from duepost.schemas.imports import Sketch
 from duepost.sheets import matching, planning
-from duepost.sheets.matching import Sketch
 from duepost.sheets.reading import Reading
 from duepost_tools.fake_threads import spawn
 from duepost_tools.local.server import LocalStack

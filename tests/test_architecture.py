@@ -18,6 +18,6 @@ def test_the_publishers_cold_start_loads_nothing_heavy_that_it_can_do_without():
 
 def test_each_package_has_a_folder_of_tests_by_its_name():
     inits = (ROOT / "layers/core/duepost").glob("*/**/__init__.py")
-    # These two only group others.
-    packages = {init.parent.name for init in inits} - {"web", "pages"}
+    # These only group others, or declare types.
+    packages = {init.parent.name for init in inits} - {"web", "pages", "schemas"}
     assert [name for name in packages if not list((ROOT / "tests" / name).glob("test_*.py"))] == []

@@ -35,7 +35,9 @@ from duepost.scheduling import (
     retrying,
 )
 from duepost.scheduling.slots import allocation
-from duepost.sheets.batches import Batch
+from duepost.schemas.accounts import NewApp
+from duepost.schemas.imports import Batch
+from duepost.schemas.keys import NewKey
 from tests.accounts import steps
 from tests.world import START
 
@@ -98,11 +100,11 @@ ON_THE_STACK = {
     "doctor": ("editor", lambda _, by: doctor.examine(by)),
     "connect": ("admin", lambda _, by: connecting.connect("token", by)),
     "invite": ("admin", lambda _, by: invitations.start(URL, by)),
-    "make key": ("admin", lambda _, by: keys.issue(keys.NewKey("a", "admin"), by)),
+    "make key": ("admin", lambda _, by: keys.issue(NewKey("a", "admin"), by)),
     "list keys": ("admin", lambda _, by: keys.page(PageQuery(), by)),
     "revoke key": ("admin", keys.revoke),
     "show app": ("admin", lambda _, by: meta_app.show(URL, by)),
-    "set app": ("admin", lambda _, by: meta_app.store(meta_app.NewApp("1", "a"), URL, by)),
+    "set app": ("admin", lambda _, by: meta_app.store(NewApp("1", "a"), URL, by)),
     "forget app": ("admin", lambda _, by: meta_app.forget(URL, by)),
     "restore": ("admin", lambda _, by: restoring.restore("backup", START, by)),
 }

@@ -2,6 +2,7 @@ import pytest
 
 from duepost.errors import Unavailable
 from duepost.scheduling import post_queries
+from duepost.schemas.posts import PostPage
 from duepost.store import posts
 from duepost.web.console.pages import lists
 from tests.console.finding import selectable, send
@@ -53,7 +54,7 @@ def test_a_search_that_finds_nothing_says_what_it_asked_and_where_else_to_look(a
 
 @pytest.mark.parametrize("path", ["/posts", "/drafts"])
 def test_an_empty_page_with_a_cursor_offers_to_keep_searching(admin, monkeypatch, path):
-    monkeypatch.setattr(post_queries, "page", lambda *_: post_queries.PostPage([], "later"))
+    monkeypatch.setattr(post_queries, "page", lambda *_: PostPage([], "later"))
     page = admin.open(f"{path}?q=rye")
     assert "Nothing so far" in page.text
     assert "Nothing matches" not in page.text

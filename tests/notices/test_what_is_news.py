@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from duepost.accounts import meta_app
+from duepost.schemas.accounts import NewApp
 from duepost.store import accounts, queue
 from duepost.threads.client import Threads
 from duepost_tools.fake_threads import GraphError
@@ -163,9 +164,7 @@ def test_an_outage_is_one_email_after_fifteen_minutes_for_any_number_of_accounts
 
 
 def test_an_erasure_that_meta_asks_for_is_told_once(world, inbox):
-    meta_app.store(
-        meta_app.NewApp(world.fake.app_id, world.fake.app_secret), "https://duepost.test", ADMIN
-    )
+    meta_app.store(NewApp(world.fake.app_id, world.fake.app_secret), "https://duepost.test", ADMIN)
     form = {"signed_request": world.fake.signed_request(world.bakery)}
     world.ok(world.api.post(meta_app.DELETION_PATH, data=form))
     world.run(120)
@@ -250,9 +249,7 @@ def test_a_token_that_cannot_be_decrypted_is_not_blamed_on_the_post(world, inbox
 def test_a_post_of_an_account_that_is_being_erased_is_not_at_risk(world, inbox, monkeypatch):
     post_id = world.add(due_in=700)
     monkeypatch.setattr(queue, "send_account_change", lambda account_id: None)
-    meta_app.store(
-        meta_app.NewApp(world.fake.app_id, world.fake.app_secret), "https://duepost.test", ADMIN
-    )
+    meta_app.store(NewApp(world.fake.app_id, world.fake.app_secret), "https://duepost.test", ADMIN)
     form = {"signed_request": world.fake.signed_request(world.bakery)}
     world.ok(world.api.post(meta_app.DELETION_PATH, data=form))
     world.run(300)

@@ -9,8 +9,8 @@ from duepost.model.actor import Actor
 from duepost.publishing import enqueue
 from duepost.scheduling import file_imports, importing
 from duepost.scheduling.file_imports import FileImport
+from duepost.schemas.imports import Batch
 from duepost.sheets import batches
-from duepost.sheets.batches import Batch
 from duepost.sheets.reading import Reading
 from duepost.sheets.reports import Choices, store
 from duepost.store import posts

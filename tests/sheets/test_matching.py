@@ -4,8 +4,8 @@ from unittest.mock import patch
 import pytest
 
 from duepost.model.content import Content, Media
+from duepost.schemas.imports import Sketch
 from duepost.sheets import matching
-from duepost.sheets.matching import Sketch
 from tests.sheets.files import NOW
 
 LOAF = "Our rye loaf is back on Friday, still warm from the oven."

@@ -2,7 +2,8 @@ from datetime import date, datetime, time
 
 import pytest
 
-from duepost.sheets.rows import MAX_FILE_BYTES, MAX_ROWS, MAX_UNPACKED_BYTES, BadFile
+from duepost.schemas.imports import MAX_ROWS
+from duepost.sheets.rows import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, BadFile
 from tests.sheets.files import planned, requests, with_parts, xlsx
 
 CLEAN = 'Text,Posting Time\n"Café, it’s\nopen",2027-03-14 09:00\n'

@@ -6,6 +6,7 @@ from fnmatch import fnmatch
 from botocore.client import BaseClient
 
 from duepost.accounts import meta_app
+from duepost.schemas.accounts import NewApp
 from duepost_tools.local.functions import Function
 from tests.notices.inbox import WEBHOOK, Receiver
 from tests.world import ADMIN, images, replies
@@ -57,9 +58,7 @@ def live_a_little(world):
     world.add(account="cafe", due_in=86400)
     world.skip(10 * 86400)
     world.stack.fire("Keeper")
-    meta_app.store(
-        meta_app.NewApp(world.fake.app_id, world.fake.app_secret), "https://duepost.test", ADMIN
-    )
+    meta_app.store(NewApp(world.fake.app_id, world.fake.app_secret), "https://duepost.test", ADMIN)
     form = {"signed_request": world.fake.signed_request(cafe)}
     world.ok(world.api.post(meta_app.DELETION_PATH, data=form))
     world.ok(world.api.delete("/v1/accounts/bakery"))

@@ -6,7 +6,7 @@ from datetime import datetime, tzinfo
 import click
 import msgspec
 
-from duepost.sheets.batches import Match, Outcome
+from duepost.schemas.imports import Match, Outcome
 from duepost.sheets.encodings import UnsureEncoding
 from duepost.sheets.layouts import UnknownColumns
 from duepost.sheets.planning import PlannedPost

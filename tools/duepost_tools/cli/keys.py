@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from duepost.model.actor import AWS_CALLER, ROLES
+from duepost.schemas.keys import NewKey
 from duepost_tools.cli import times
 from duepost_tools.cli.client import Api, segment
 from duepost_tools.cli.output import Json, json_option, print_json, print_table, say
@@ -44,7 +45,7 @@ def create(name: str | None, role: str | None, stack: str | None, as_json: bool)
         from duepost.access import keys
         from duepost.decoding import decode
 
-        made = _plain(keys.issue(decode(body, keys.NewKey), AWS_CALLER))
+        made = _plain(keys.issue(decode(body, NewKey), AWS_CALLER))
     else:
         made, url = Api().call("POST", "/v1/keys", body), os.environ["DUEPOST_URL"].strip()
     if as_json:

@@ -13,9 +13,8 @@ import msgspec
 from msgspec.structs import replace
 
 from duepost import ids
-from duepost.sheets import batches, planning, reports
-from duepost.sheets.batches import Batch, Outcome
-from duepost.sheets.matching import Sketch
+from duepost.schemas.imports import MAX_NAME, Batch, Outcome, Sketch
+from duepost.sheets import planning, reports
 from duepost.sheets.reading import Mapped, Reading
 from duepost.sheets.reports import Choice, Choices, ImportReport
 from duepost.sheets.rows import MAX_FILE_BYTES, BadFile
@@ -94,7 +93,7 @@ def import_posts(
         target.id,
         (),
         import_id=ids.new(),
-        name=name[: batches.MAX_NAME],
+        name=name[:MAX_NAME],
         timezone=reading.timezone or target.timezone,
     )
     with _sending(api, "Checking", len(plan.posts) + len(plan.past)) as send:

@@ -3,10 +3,7 @@
 import hashlib
 import hmac
 import secrets
-from datetime import datetime
-from typing import Annotated
 
-from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from duepost import clock, ids
@@ -14,34 +11,10 @@ from duepost.access import policy
 from duepost.errors import Conflict, Invalid, Unauthorized
 from duepost.model.actor import Actor, Role
 from duepost.model.requests import PageQuery
-from duepost.model.shapes import Strict
+from duepost.schemas.keys import IssuedKey, KeyPage, KeyView, NewKey
 from duepost.store import api_keys, listing
 from duepost.store.api_keys import Key
 from duepost.telemetry import log
-
-
-class NewKey(Strict, frozen=True):
-    name: Annotated[
-        str, Meta(min_length=1, max_length=64, description="How a post's history names its holder.")
-    ]
-    role: Role
-
-
-class KeyView(Struct, frozen=True):
-    id: str
-    name: str
-    role: Role
-    created_at: datetime
-    revoked_at: datetime | None
-
-
-class IssuedKey(KeyView, frozen=True):
-    secret: Annotated[str, Meta(description="Shown this once.")]
-
-
-class KeyPage(Struct, frozen=True):
-    items: list[KeyView]
-    cursor: str | None
 
 
 def create(name: str, role: Role, secret: str | None = None) -> tuple[Key, str]:

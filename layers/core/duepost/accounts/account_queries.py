@@ -1,7 +1,5 @@
 """Shows and lists accounts."""
 
-from msgspec import Struct
-
 from duepost import clock
 from duepost.access import policy
 from duepost.access.policy import Action
@@ -9,12 +7,8 @@ from duepost.model.account import Account
 from duepost.model.account_view import AccountView, view
 from duepost.model.actor import Actor
 from duepost.model.requests import PageQuery
+from duepost.schemas.accounts import AccountPage
 from duepost.store import accounts
-
-
-class AccountPage(Struct, frozen=True):
-    items: list[AccountView]
-    cursor: str | None
 
 
 def authorized(name: str, actor: Actor, action: Action) -> Account:

@@ -13,6 +13,7 @@ from duepost.errors import Conflict, Invalid, Unavailable
 from duepost.model.account import Account
 from duepost.model.account_view import AccountView, view
 from duepost.model.actor import Actor
+from duepost.schemas.accounts import MAX_TOKEN_LENGTH
 from duepost.store import accounts
 from duepost.telemetry import log
 from duepost.threads import oauth
@@ -20,8 +21,6 @@ from duepost.threads.client import Profile, Threads
 from duepost.threads.errors import ThreadsError
 from duepost.threads.oauth import App, Token
 
-# KMS encrypts at most 4,096 bytes.
-MAX_TOKEN_LENGTH = 4000
 # Threads refreshes no token in its first day, so one that expires sooner can't be saved.
 _LEAST_LIFE = timedelta(days=1)
 

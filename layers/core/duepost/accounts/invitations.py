@@ -1,22 +1,14 @@
 """Connects an account through Threads' consent page."""
 
-from datetime import datetime
-
-from msgspec import Struct
-
 from duepost import clock
 from duepost.access import one_time_codes, policy
 from duepost.accounts import connecting, meta_app
 from duepost.errors import Conflict, Forbidden, Unavailable
 from duepost.model.account_view import AccountView
 from duepost.model.actor import Actor
+from duepost.schemas.accounts import Invitation
 from duepost.threads import oauth
 from duepost.threads.errors import ThreadsError
-
-
-class Invitation(Struct, frozen=True):
-    url: str
-    expires_at: datetime
 
 
 def start(base_url: str, actor: Actor) -> Invitation:

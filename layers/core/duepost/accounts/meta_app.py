@@ -1,15 +1,12 @@
 """The owner's Meta app. It is optional: a pasted long-lived token needs none."""
 
-from typing import Annotated
-
-from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from duepost.access import policy
 from duepost.accounts import tokens
 from duepost.errors import Conflict
 from duepost.model.actor import Actor
-from duepost.model.shapes import Strict
+from duepost.schemas.accounts import AppView, NewApp
 from duepost.store import meta_apps
 from duepost.store.meta_apps import StoredApp
 from duepost.telemetry import log
@@ -20,21 +17,6 @@ from duepost.threads.oauth import App
 REDIRECT_PATH = "/meta/callback"
 DEAUTHORIZE_PATH = "/meta/deauthorize"
 DELETION_PATH = "/meta/deletion"
-
-
-class NewApp(Strict, frozen=True):
-    app_id: Annotated[str, Meta(pattern=r"^[0-9]+$", max_length=32)]
-    app_secret: Annotated[str, Meta(pattern=r"^[!-~]+$", max_length=200)]
-
-
-class AppView(Struct, frozen=True):
-    """The app's id, if one is set, and the URLs that Meta's dashboard asks for."""
-
-    app_id: str | None
-    redirect_url: str
-    deauthorize_url: str
-    deletion_url: str
-    warnings: tuple[str, ...] = ()
 
 
 def find() -> App | None:

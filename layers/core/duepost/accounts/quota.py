@@ -6,7 +6,7 @@ from duepost.accounts.account_queries import authorized
 from duepost.errors import Conflict, Unavailable
 from duepost.model.account import Account
 from duepost.model.actor import Actor
-from duepost.threads.client import Room
+from duepost.schemas.accounts import Room
 from duepost.threads.errors import ThreadsError
 from duepost.threads.oauth import SHORT_TIMEOUT
 

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from duepost import clock
 from duepost.accounts import quota
 from duepost.errors import Conflict, Unavailable
-from duepost.health.finding import Finding
 from duepost.model import advice
 from duepost.model.account import DANGER_WITHIN, Account, Outage
+from duepost.schemas.health import Finding
 from duepost.store import accounts
 from duepost.threads.oauth import SCOPES
 

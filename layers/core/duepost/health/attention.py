@@ -1,10 +1,8 @@
 """Finds what needs attention: an outage, and every post and account that has advice."""
 
-from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from duepost import clock, parallel, settings
@@ -17,7 +15,8 @@ from duepost.model.post import State
 from duepost.model.post_view import PostView
 from duepost.model.requests import PostQuery
 from duepost.scheduling import post_queries
-from duepost.scheduling.post_queries import PostPage
+from duepost.schemas.health import OutageSummary, PostCounts
+from duepost.schemas.posts import PostPage
 from duepost.store import posts
 
 # Counting costs a read of each row, so counts stop here.
@@ -27,17 +26,6 @@ UP_NEXT = 6
 _MAX_PAGES = 10
 
 
-class OutageSummary(Struct, frozen=True):
-    """All accounts for which Threads is down, as one event."""
-
-    since: datetime
-    next_probe_at: datetime
-    error: str
-    usernames: list[str]
-    # The posts whose time has come. It stops at 10,000.
-    waiting: int
-
-
 class Attention(NamedTuple):
     outage: OutageSummary | None
     failed: PostPage
@@ -45,17 +33,6 @@ class Attention(NamedTuple):
     pending: PostPage
     accounts: list[AccountView]
     up_next: list[PostView]
-
-
-class PostCounts(Struct, frozen=True):
-    """Each count stops at 10,000."""
-
-    pending: int
-    drafts: int
-    failed: int
-    at_risk: int
-    # Every post that has advice. One that waits out an outage has none.
-    need_attention: int
 
 
 def read(actor: Actor, failed_cursor: str | None, pending_cursor: str | None) -> Attention:

@@ -4,25 +4,16 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
-from msgspec import Struct
-
 from duepost import aws, clock, parallel
 from duepost.access import policy
 from duepost.accounts import account_queries
 from duepost.health import account_checks, stack_checks
-from duepost.health.finding import Finding
 from duepost.model.actor import Actor
+from duepost.schemas.health import Finding, Report
 
 # The API must answer within 29 s, however many accounts there are and however slow Threads is.
 _TIME_FOR_THREADS = timedelta(seconds=15)
 _Check = tuple[str, Callable[[], Finding | list[Finding]]]
-
-
-class Report(Struct, frozen=True):
-    """`healthy` means that no finding is a fault."""
-
-    healthy: bool
-    findings: list[Finding]
 
 
 def examine(actor: Actor) -> Report:

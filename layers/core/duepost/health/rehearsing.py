@@ -2,12 +2,9 @@
 
 import struct
 import zlib
-from datetime import datetime
-from typing import Literal
 
 import msgspec
 from botocore.exceptions import ClientError
-from msgspec import Struct
 from msgspec.structs import replace
 
 from duepost import aws, clock
@@ -16,33 +13,13 @@ from duepost.errors import Conflict, Invalid, NotFound
 from duepost.media import uploads
 from duepost.model.account import Account
 from duepost.model.actor import Actor
-from duepost.model.rehearsal import STEPS, Rehearsal, Step, StepName, StepOutcome, StepReason
+from duepost.model.rehearsal import STEPS, Rehearsal, Step
+from duepost.schemas.health import RehearsalReport, StepView
 from duepost.store import rehearsals
 from duepost.telemetry import log
 
 _COLOURS = ("16594a", "f0a412")
 _SIDE = 640
-
-
-class StepView(Struct, frozen=True):
-    step: StepName
-    outcome: StepOutcome
-    seconds: float | None
-    reason: StepReason | None
-    scope: str | None
-    detail: str | None
-    code: int | None
-    subcode: int | None
-
-
-class RehearsalReport(Struct, frozen=True):
-    account: str
-    username: str
-    # A warning doesn't fail it.
-    state: Literal["running", "passed", "failed"]
-    started_at: datetime
-    finished_at: datetime | None
-    steps: tuple[StepView, ...]
 
 
 def start(name: str, actor: Actor) -> RehearsalReport:

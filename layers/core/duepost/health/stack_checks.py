@@ -7,9 +7,9 @@ from itertools import islice
 
 from duepost import clock, settings
 from duepost.health import attention, measurements
-from duepost.health.finding import Finding
 from duepost.notices import digest
 from duepost.publishing import intake
+from duepost.schemas.health import Finding
 from duepost.store import due, posts, queue
 
 # Ticks, metrics and indexes can each be a minute or two behind.

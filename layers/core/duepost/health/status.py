@@ -1,30 +1,12 @@
 """Health at a glance. It makes no call to Threads."""
 
-from datetime import datetime
-
-from msgspec import Struct
-
 from duepost import settings
 from duepost.access import policy
 from duepost.accounts import account_queries
 from duepost.health import attention, measurements
-from duepost.health.attention import OutageSummary, PostCounts
-from duepost.model.account_view import AccountView
 from duepost.model.actor import Actor
+from duepost.schemas.health import Status
 from duepost.store import due, queue
-
-
-class Status(Struct, frozen=True):
-    paused: bool
-    last_tick_at: datetime | None
-    next_due_at: datetime | None
-    overdue_seconds: int
-    queued: int
-    dead_letters: int
-    alarms: list[str]
-    outage: OutageSummary | None
-    posts: PostCounts
-    accounts: list[AccountView]
 
 
 def read(actor: Actor) -> Status:

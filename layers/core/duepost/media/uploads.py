@@ -1,11 +1,10 @@
 """Lets a file go straight to the bucket, and checks what arrived."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from botocore.exceptions import ClientError
-from msgspec import Struct
 from msgspec.structs import replace
 
 from duepost import aws, clock, ids, settings
@@ -14,28 +13,12 @@ from duepost.errors import Invalid
 from duepost.media import limits
 from duepost.model.actor import Actor
 from duepost.model.content import UPLOAD_SCHEME
+from duepost.schemas.uploads import MAX_NAME, CheckedUpload, UploadForm
 from duepost.store import upload_records
 from duepost.store.upload_records import Upload
 
 # Short, because the form can replace the file for as long as it lasts.
 FORM_LIFE = timedelta(minutes=10)
-MAX_NAME = 255
-
-
-class UploadForm(Struct, frozen=True):
-    """POST `fields` and then the file, named `file`, to `url` as multipart/form-data."""
-
-    reference: str
-    url: str
-    fields: dict[str, str]
-    expires_at: datetime
-
-
-class CheckedUpload(Struct, frozen=True):
-    reference: str
-    name: str
-    size: int
-    content_type: str
 
 
 def start(name: str, size: int, content_type: str, actor: Actor) -> UploadForm:

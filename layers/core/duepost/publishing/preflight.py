@@ -13,10 +13,11 @@ from duepost.model.post import Container, Post
 from duepost.model.quotas import Usage
 from duepost.publishing.containers import AlreadyPublished, PartFailed, failure_of
 from duepost.publishing.pacing import OPTIONAL_READ_TIMEOUT, SECOND, Pacing, Suspended
+from duepost.schemas.accounts import Room
 from duepost.store import posts, reservations
 from duepost.store.reservations import Reservations
 from duepost.telemetry import log
-from duepost.threads.client import Room, Threads
+from duepost.threads.client import Threads
 from duepost.threads.errors import ThreadsError
 
 

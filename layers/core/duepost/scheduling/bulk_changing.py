@@ -8,10 +8,9 @@ not when a shift has moved it into a page of the preview that is yet to be read.
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Annotated, NamedTuple
+from datetime import timedelta
+from typing import NamedTuple
 
-from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from duepost import clock, ids, parallel
@@ -22,13 +21,14 @@ from duepost.model.account import Account
 from duepost.model.actor import Actor
 from duepost.model.allowed_actions import PostAction
 from duepost.model.bulk_changes import Change, ChangeAction, PreviewRequest
-from duepost.model.post import Post, State
+from duepost.model.post import Post
 from duepost.model.post_view import PostView
 from duepost.model.record import MAX_PAGE
 from duepost.publishing import enqueue
 from duepost.scheduling import creating, post_queries, selecting
 from duepost.scheduling.changing import authorize, checked
 from duepost.scheduling.slots import allocation
+from duepost.schemas.bulk_changes import PlannedPost
 from duepost.store import accounts, posts
 from duepost.telemetry import log
 
@@ -40,17 +40,6 @@ _ASKS_POLICY_FOR: dict[ChangeAction, PostAction] = {
 }
 # For so long, the same shift under another idempotency key may well be a second tab's.
 _JUST_SHIFTED = timedelta(hours=1)
-
-
-class PlannedPost(Struct, frozen=True):
-    """A post as it is, and what the change would make of it."""
-
-    post: PostView
-    state: State
-    scheduled_at: datetime
-    labels: tuple[str, ...]
-    due_now: Annotated[bool, Meta(description="An approval that leaves it no time to wait.")]
-    warning: str | None
 
 
 class Preview(NamedTuple):

@@ -14,8 +14,9 @@ from duepost.model import account_view
 from duepost.model.account_view import AccountView
 from duepost.model.actor import Actor
 from duepost.model.post import SLOT_HOLDING, Post, State
-from duepost.scheduling.post_queries import PostPage, show_all
+from duepost.scheduling.post_queries import show_all
 from duepost.scheduling.slots import slot_rules
+from duepost.schemas.posts import PostPage
 from duepost.store import accounts, listing, posts
 
 # Each has an index of its own, so cancelled posts cost nothing. `pending` has the running ones.

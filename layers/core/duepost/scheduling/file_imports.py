@@ -11,8 +11,8 @@ from duepost import clock, ids
 from duepost.errors import Conflict
 from duepost.model.actor import Actor
 from duepost.scheduling import import_matches, importing
+from duepost.schemas.imports import MAX_NAME, Batch, Outcome
 from duepost.sheets import batches, planning, reports
-from duepost.sheets.batches import Batch, Outcome
 from duepost.sheets.reading import Reading
 from duepost.sheets.reports import Choices, Fate, ImportReport
 
@@ -86,7 +86,7 @@ def store(file: FileImport, shown: str, choices: Choices, actor: Actor, start: i
 
 
 def _batch(file: FileImport) -> Batch:
-    name = file.name[: batches.MAX_NAME]
+    name = file.name[:MAX_NAME]
     return Batch(file.account, (), import_id=file.id, name=name, timezone=file.reading.timezone)
 
 

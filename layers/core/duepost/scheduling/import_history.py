@@ -1,10 +1,7 @@
 """Records what each import does, and lists the recent ones."""
 
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Annotated
 
-from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from duepost import clock, ids
@@ -17,34 +14,13 @@ from duepost.model.account import Account
 from duepost.model.actor import Actor
 from duepost.model.imported import Editable
 from duepost.model.post import Post
-from duepost.model.requests import PageQuery
 from duepost.publishing import enqueue
 from duepost.scheduling import creating
-from duepost.sheets.batches import Batch, BatchRow
+from duepost.schemas.imports import Batch, BatchRow, ImportPage, ImportQuery, ImportView
 from duepost.store import import_records
 from duepost.store.import_records import Import, ImportBatch, Replaced, RowPost
 
 _MAX_BATCHES = 2_000
-
-
-class ImportView(Struct, frozen=True):
-    id: str
-    account: str
-    name: str
-    timezone: str | None
-    by: str
-    created_at: datetime
-    posts: Annotated[int, Meta(description="How many it made or updated.")]
-    undone_at: datetime | None
-
-
-class ImportQuery(PageQuery, frozen=True, kw_only=True):
-    account: Annotated[str | None, Meta(description="An id or a username.")] = None
-
-
-class ImportPage(Struct, frozen=True):
-    items: list[ImportView]
-    cursor: str | None
 
 
 def record(

@@ -4,9 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, timedelta
 from functools import lru_cache, partial
 from itertools import chain
-from typing import Annotated, Literal, NamedTuple
+from typing import NamedTuple
 
-from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from duepost import clock
@@ -19,12 +18,18 @@ from duepost.model.actor import Actor
 from duepost.model.imported import Editable
 from duepost.model.post import SLOT_HOLDING, Post
 from duepost.model.requests import NewPost
-from duepost.model.shapes import Strict
 from duepost.model.timing import time_problem
 from duepost.scheduling import changing, creating
+from duepost.schemas.imports import (
+    BatchRow,
+    Change,
+    Match,
+    Sketch,
+    Update,
+    WaitingPage,
+    WaitingQuery,
+)
 from duepost.sheets import matching
-from duepost.sheets.batches import BatchRow, Change, Match, Update
-from duepost.sheets.matching import Sketch
 from duepost.store import import_records, listing, posts
 from duepost.store.repository import MAX_ID_LENGTH
 
@@ -38,17 +43,6 @@ class Known(NamedTuple):
     post: Post
     # This very row made or updated it.
     by_key: bool
-
-
-class WaitingQuery(Strict, frozen=True):
-    account: Annotated[str, Meta(description="An id or a username.")]
-    state: Literal["pending", "draft"] = "pending"
-    cursor: Annotated[str | None, Meta(description="From the page before.")] = None
-
-
-class WaitingPage(Struct, frozen=True):
-    items: list[Sketch]
-    cursor: str | None
 
 
 def waiting_page(query: WaitingQuery, actor: Actor) -> WaitingPage:

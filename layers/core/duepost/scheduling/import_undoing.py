@@ -1,8 +1,5 @@
 """Undoes an import: cancels the posts that it made, and reverts those that it updated."""
 
-from typing import Annotated, Literal
-
-from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from duepost import clock, parallel
@@ -11,30 +8,13 @@ from duepost.model import actions, imported
 from duepost.model.actor import Actor
 from duepost.model.imported import Editable
 from duepost.model.post import Post
-from duepost.model.shapes import Strict
 from duepost.publishing import enqueue
 from duepost.scheduling import changing, import_history
 from duepost.scheduling.slots import allocation
+from duepost.schemas.imports import Undo, Undone, UndonePost
 from duepost.store import accounts, import_records, posts
 from duepost.store.import_records import Replaced
 from duepost.telemetry import log
-
-
-class Undo(Strict, frozen=True):
-    dry_run: Annotated[bool, Meta(description="Say what would happen; change nothing.")] = False
-    cursor: Annotated[str | None, Meta(description="From the reply before.")] = None
-
-
-class UndonePost(Struct, frozen=True):
-    id: str
-    result: Literal["cancelled", "reverted", "kept"]
-    text: str
-    reason: Annotated[str | None, Meta(description="Why it was kept.")] = None
-
-
-class Undone(Struct, frozen=True):
-    items: list[UndonePost]
-    cursor: str | None
 
 
 def undo(import_id: str, request: Undo, actor: Actor) -> Undone:

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from msgspec import Struct
-
 from duepost import clock, ids, parallel
 from duepost.access import policy
 from duepost.decoding import decode
@@ -20,16 +18,19 @@ from duepost.model.timing import PAST_TOLERANCE
 from duepost.publishing import enqueue
 from duepost.scheduling import creating, import_history, import_matches
 from duepost.scheduling.slots import allocation
-from duepost.sheets import batches, planning
-from duepost.sheets.batches import Batch, BatchRow, Match, Outcome
-from duepost.sheets.matching import Sketch
+from duepost.schemas.imports import (
+    MAX_WEIGHT,
+    Batch,
+    BatchRow,
+    Imported,
+    Match,
+    Outcome,
+    Result,
+    Sketch,
+)
+from duepost.sheets import planning
 from duepost.store import posts
 from duepost.telemetry import log
-
-
-class Imported(Struct):
-    items: list[Outcome]
-    import_id: str
 
 
 def account_for(name: str, actor: Actor) -> Account:
@@ -105,7 +106,7 @@ class _Work:
         ready = dict(zip(ready, parallel.each(warn, list(ready.values())), strict=True))
         if self.batch.dry_run:
             for number, post in ready.items():
-                result: batches.Result = "ready" if number in self.new else "updated"
+                result: Result = "ready" if number in self.new else "updated"
                 self.outcomes[number] = _outcome(number, post, result)
         elif ready:
             post_ids = [post.id for post in ready.values()]
@@ -140,7 +141,7 @@ class _Work:
             return
         values, match = found
         if not row.update:
-            result: batches.Result = "exists" if by_key or match.stale else "matches"
+            result: Result = "exists" if by_key or match.stale else "matches"
             self.outcomes[row.row] = _outcome(row.row, post, result, match)
             return
         if any(post.id == before.id for before, _ in self.updates.values()):
@@ -174,13 +175,11 @@ class _Work:
 def _require_in_bounds(rows: tuple[BatchRow, ...]) -> None:
     if len({row.row for row in rows}) < len(rows) or len({row.key for row in rows}) < len(rows):
         raise Invalid.at("rows", "Give each row its own number and its own key.")
-    if len(rows) > 1 and sum(row.weight for row in rows) > batches.MAX_WEIGHT:
-        raise Invalid.at("rows", f"Send at most {batches.MAX_WEIGHT} rows and uploads in all.")
+    if len(rows) > 1 and sum(row.weight for row in rows) > MAX_WEIGHT:
+        raise Invalid.at("rows", f"Send at most {MAX_WEIGHT} rows and uploads in all.")
 
 
-def _outcome(
-    number: int, post: Post, result: batches.Result, match: Match | None = None
-) -> Outcome:
+def _outcome(number: int, post: Post, result: Result, match: Match | None = None) -> Outcome:
     return Outcome(
         number, result, post.id, post.state, post.scheduled_at, post.warnings, match=match
     )

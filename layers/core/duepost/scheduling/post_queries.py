@@ -5,7 +5,6 @@ from functools import partial
 from itertools import accumulate
 
 import msgspec
-from msgspec import Struct
 
 from duepost import clock, settings
 from duepost.access import policy
@@ -17,6 +16,7 @@ from duepost.model.post import Post
 from duepost.model.post_view import PostView, view
 from duepost.model.requests import PostQuery
 from duepost.model.search import Search
+from duepost.schemas.posts import PostPage
 from duepost.store import accounts, posts
 from duepost.store.listing import Page
 
@@ -24,13 +24,6 @@ from duepost.store.listing import Page
 _MAX_PAGE_BYTES = 2_000_000
 # To the table, for one request.
 MAX_SEARCH_CALLS = 10
-
-
-class PostPage(Struct, frozen=True):
-    """A page may be short, or empty. Only a null cursor ends the list."""
-
-    items: list[PostView]
-    cursor: str | None
 
 
 def get(post_id: str, actor: Actor) -> PostView:

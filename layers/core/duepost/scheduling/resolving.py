@@ -4,10 +4,8 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import chain, islice, pairwise
-from typing import Annotated
 from urllib.parse import urlsplit
 
-from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from duepost import clock
@@ -17,11 +15,11 @@ from duepost.model import actions, allowed_actions, doubts
 from duepost.model.account import Account
 from duepost.model.actor import Actor
 from duepost.model.post import Post
-from duepost.model.post_view import PostView
 from duepost.model.requests import Resolution
 from duepost.publishing import lookup, permalinks
 from duepost.scheduling.changing import authorize, change
 from duepost.scheduling.post_queries import show
+from duepost.schemas.posts import Candidate, ResolvedPost
 from duepost.store import accounts, listing, posts
 from duepost.threads.client import Listed, Threads
 from duepost.threads.errors import ThreadsError
@@ -32,22 +30,6 @@ _TIME_FOR_CALLS = timedelta(seconds=15)
 _TOLERANCE = timedelta(minutes=1)
 # Of the account's posts in duepost, the latest first.
 _MOST_SEARCHED = 5000
-
-
-class Candidate(Struct, frozen=True):
-    """A post on Threads that duepost has on record for no other."""
-
-    threads_id: str
-    text: str
-    permalink: str | None
-    published_at: datetime | None
-    matches: Annotated[bool, Meta(description="It has the part's type, text and parent.")]
-
-
-class ResolvedPost(PostView, frozen=True, kw_only=True):
-    overruled: Annotated[
-        bool, Meta(description="The answer was not live, but Threads shows the part as live.")
-    ]
 
 
 def candidates(post_id: str, actor: Actor) -> list[Candidate]:

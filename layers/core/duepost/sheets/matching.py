@@ -1,20 +1,14 @@
 """Pairs rows with the waiting posts that they would repeat, in time that grows with their sum."""
 
 import re
-import unicodedata
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from datetime import datetime
+from collections.abc import Callable, Hashable, Iterable
 from heapq import nsmallest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import msgspec
-from msgspec import Struct
 from rapidfuzz import fuzz
 
-from duepost import ids
-from duepost.model.content import Content
-from duepost.model.requests import NewPost
+from duepost.schemas.imports import Sketch
 
 # How alike two texts must be, of 100. The less else they share, the more.
 _AT_SAME_TIME, _WITHOUT_TIME, _AT_OTHER_TIME = 60, 80, 85
@@ -22,33 +16,6 @@ _AT_SAME_TIME, _WITHOUT_TIME, _AT_OTHER_TIME = 60, 80, 85
 _WORDS_TRIED, _POSTS_A_WORD = 4, 8
 # Scripts that are written without spaces are cut into pairs of characters.
 _WORD = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\ud7ff]+|\w\w?")
-
-
-class Sketch(Struct, frozen=True):
-    """As much of a post, or of a row, as matching needs."""
-
-    id: str
-    # None for one that has no time of its own.
-    at: datetime | None
-    text: str
-    # A digest of the media's addresses.
-    media: str
-
-    @classmethod
-    def of(cls, id: str, at: datetime | None, first: Content | NewPost) -> "Sketch":
-        text = " ".join(unicodedata.normalize("NFKC", first.text).casefold().split())
-        urls = " ".join(item.url for item in first.media)
-        return cls(id, at, text, urls and ids.derived(urls))
-
-    @classmethod
-    def of_request(cls, row: int, request: Mapping[str, Any]) -> "Sketch":
-        post = msgspec.convert(request, NewPost)
-        return cls.of(str(row), post.scheduled_at, post)
-
-    @property
-    def words(self) -> set[str]:
-        # Every text has the empty word, so that a short one finds posts with no word in common.
-        return {"", self.text[:4], self.text[-4:], *_WORD.findall(self.text)}
 
 
 class _Rule(NamedTuple):
@@ -109,13 +76,13 @@ def _texts_by_word(posts_by_text: dict[str, deque[Sketch]]) -> dict[str, list[st
     index = defaultdict(list)
     if len(posts_by_text) > _POSTS_A_WORD:
         for text, posts in posts_by_text.items():
-            for word in posts[0].words:
+            for word in _words(posts[0]):
                 index[word].append(text)
     return index
 
 
 def _likely_texts(row: Sketch, index: dict[str, list[str]]) -> set[str]:
-    known = ((len(index[word]), word) for word in row.words if word in index)
+    known = ((len(index[word]), word) for word in _words(row) if word in index)
     rarest = nsmallest(_WORDS_TRIED, known)
     return {text for _, word in rarest for text in index[word][:_POSTS_A_WORD]}
 
@@ -125,6 +92,11 @@ def _likeness(one: str, other: str) -> float:
     # Words added at the end are a small change, however short the text was.
     is_extended = one and other and (one.startswith(other) or other.startswith(one))
     return max(score, _AT_SAME_TIME) if is_extended else score
+
+
+def _words(sketch: Sketch) -> set[str]:
+    # Every text has the empty word, so that a short one finds posts with no word in common.
+    return {"", sketch.text[:4], sketch.text[-4:], *_WORD.findall(sketch.text)}
 
 
 def _time(sketch: Sketch) -> float:

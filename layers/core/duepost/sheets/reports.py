@@ -8,9 +8,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from duepost.schemas.imports import Batch, BatchRow, Outcome, Result, Sketch, Update
 from duepost.sheets import batches, matching
-from duepost.sheets.batches import Batch, BatchRow, Outcome, Update
-from duepost.sheets.matching import Sketch
 from duepost.sheets.planning import Plan, PlannedPost
 from duepost.sheets.rows import RowError
 
@@ -77,11 +76,11 @@ class ImportReport:
         totals["bad"] += len({error.row for error in self.plan.errors})
         return totals
 
-    def _with(self, *results: batches.Result) -> list[Line]:
+    def _with(self, *results: Result) -> list[Line]:
         return [line for line in self.lines if line[1].result in results]
 
 
-_FATES: dict[batches.Result, Fate] = {
+_FATES: dict[Result, Fate] = {
     "ready": "imported",
     "created": "imported",
     "updated": "updated",

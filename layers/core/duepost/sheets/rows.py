@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from duepost.errors import DuepostError
+from duepost.schemas.imports import MAX_ROWS
 
 MAX_FILE_BYTES = 20_000_000
-MAX_ROWS = 20_000
 MAX_COLUMNS = 500
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_CELLS = 2_500_000

@@ -3,10 +3,11 @@
 from itertools import islice
 from typing import NamedTuple
 
+from duepost.schemas.imports import MAX_ROWS
 from duepost.sheets import dates, delimited, encodings, layouts, workbook
 from duepost.sheets.layouts import Layout
 from duepost.sheets.reading import Mapped, Reading
-from duepost.sheets.rows import MAX_FILE_BYTES, MAX_ROWS, TOP_ROWS, BadFile, Row, too_many_rows
+from duepost.sheets.rows import MAX_FILE_BYTES, TOP_ROWS, BadFile, Row, too_many_rows
 
 
 class Table(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from msgspec import Meta, Struct
 
+from duepost.schemas.accounts import Room
 from duepost.threads.errors import ThreadsError
 from duepost.threads.http import Connection
 
@@ -39,15 +40,6 @@ class Listed(Node):
     replied_to: Node | None = None
     permalink: Annotated[str, Meta(max_length=500)] | None = None
     timestamp: datetime | None = None
-
-
-class Room(Struct):
-    """What is left of the 24-hour quotas."""
-
-    posts: int
-    replies: Annotated[
-        int | None, Meta(description="Null if the token lacks threads_manage_replies.")
-    ]
 
 
 class Origin(Struct):

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from duepost import aws, clock, wallclock
@@ -17,18 +16,13 @@ from duepost.model.actor import Actor
 from duepost.model.post import Post
 from duepost.model.timing import MAX_YEARS_AHEAD
 from duepost.scheduling.slots import slot_rules, taken_slots
+from duepost.schemas.accounts import Schedule
 from duepost.store import accounts
 from duepost.store.slot_changes import Booking, SlotChange
 from duepost.telemetry import log
 
 _HORIZON = timedelta(days=365 * MAX_YEARS_AHEAD)
 _FREE_SHOWN = 5
-
-
-class Schedule(Struct, frozen=True):
-    timezone: str | None
-    slots: tuple[str, ...]
-    next_free: list[datetime]
 
 
 def schedule(account_name: str, actor: Actor) -> Schedule:

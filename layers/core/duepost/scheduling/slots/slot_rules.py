@@ -7,11 +7,10 @@ from itertools import count
 from duepost import wallclock
 from duepost.errors import Invalid
 from duepost.model.account import Account
+from duepost.schemas.accounts import MAX_SLOTS
 from duepost.timetext import time_of_day, weekdays
 from duepost.timetext.errors import BadTime
 from duepost.wallclock import Instant
-
-MAX_SLOTS = 7 * 48
 
 _ADVICE = 'Write days and then 24-hour times, as in "mon-fri 09:00" or "sat,sun 10:00 18:30".'
 

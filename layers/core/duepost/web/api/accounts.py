@@ -1,38 +1,25 @@
 """/v1/accounts"""
 
-from typing import Annotated
-
 from flask import request
-from msgspec import Meta, field
 from msgspec.structs import asdict
 
 from duepost import settings
 from duepost.accounts import account_queries, connecting, invitations, managing, quota
-from duepost.accounts.account_queries import AccountPage
-from duepost.accounts.invitations import Invitation
 from duepost.model.account_view import AccountView
 from duepost.model.actor import Actor
 from duepost.model.requests import AccountRetry, AccountSettings, PageQuery
-from duepost.model.shapes import Strict
 from duepost.scheduling import dead_token_failures
-from duepost.threads.client import Room
-from duepost.web.api.posts import BulkRetried, bulk_reply
+from duepost.schemas.accounts import (
+    AccountPage,
+    ConnectedAccount,
+    Invitation,
+    NewAccount,
+    PausedAccount,
+    Room,
+)
+from duepost.schemas.posts import BulkRetried
+from duepost.web.api.posts import bulk_reply
 from duepost.web.api.routing import route
-
-
-class NewAccount(Strict, frozen=True):
-    access_token: Annotated[str, Meta(min_length=1, max_length=connecting.MAX_TOKEN_LENGTH)]
-
-
-class ConnectedAccount(AccountView, frozen=True):
-    # The JSON keeps its released name, which installed CLIs read.
-    failed_by_dead_token: Annotated[
-        list[str], Meta(description="The ids of the posts that a dead token failed.")
-    ] = field(name="stranded")
-
-
-class PausedAccount(AccountView, frozen=True):
-    max_lateness_seconds: Annotated[float, Meta(description="A longer wait ends as missed.")]
 
 
 @route("POST", "/v1/accounts", "connect_account", status=201)

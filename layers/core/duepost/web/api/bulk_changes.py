@@ -1,39 +1,13 @@
 """/v1/changes"""
 
-from datetime import datetime
-from typing import Annotated
-
 import msgspec
-from msgspec import Meta, Struct
 
 from duepost.model.actor import Actor
 from duepost.model.bulk_changes import ChangeRequest, PreviewRequest
-from duepost.model.post import State
 from duepost.scheduling import bulk_changing
-from duepost.scheduling.bulk_changing import PlannedPost
-from duepost.web.api.posts import RefusedPost, refusals
+from duepost.schemas.bulk_changes import ChangedPost, ChangedPosts, ChangePreview
+from duepost.web.api.posts import refusals
 from duepost.web.api.routing import route
-
-
-class ChangePreview(Struct):
-    items: list[PlannedPost]
-    unchanged: Annotated[list[str], Meta(description="The ids of those that are as wanted.")]
-    errors: list[RefusedPost]
-    idempotency_key: str
-    cursor: str | None
-
-
-class ChangedPost(Struct):
-    id: str
-    revision: int
-    state: State
-    scheduled_at: datetime
-    labels: tuple[str, ...]
-
-
-class ChangedPosts(Struct):
-    items: list[ChangedPost]
-    errors: list[RefusedPost]
 
 
 @route("POST", "/v1/changes/preview", "edit")

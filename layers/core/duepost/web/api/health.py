@@ -1,10 +1,8 @@
 """The state of the deployment."""
 
 from duepost.health import doctor, rehearsing, status
-from duepost.health.doctor import Report
-from duepost.health.rehearsing import RehearsalReport
-from duepost.health.status import Status
 from duepost.model.actor import Actor
+from duepost.schemas.health import RehearsalReport, Report, Status
 from duepost.web.api.routing import route
 
 

@@ -2,11 +2,16 @@
 
 from duepost.model.actor import Actor
 from duepost.scheduling import import_history, import_matches, import_undoing, importing
-from duepost.scheduling.import_history import ImportPage, ImportQuery
-from duepost.scheduling.import_matches import WaitingPage, WaitingQuery
-from duepost.scheduling.import_undoing import Undo, Undone
-from duepost.scheduling.importing import Imported
-from duepost.sheets.batches import Batch
+from duepost.schemas.imports import (
+    Batch,
+    Imported,
+    ImportPage,
+    ImportQuery,
+    Undo,
+    Undone,
+    WaitingPage,
+    WaitingQuery,
+)
 from duepost.web.api.routing import route
 
 

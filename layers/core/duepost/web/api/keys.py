@@ -1,9 +1,9 @@
 """/v1/keys"""
 
 from duepost.access import keys
-from duepost.access.keys import IssuedKey, KeyPage, KeyView, NewKey
 from duepost.model.actor import Actor
 from duepost.model.requests import PageQuery
+from duepost.schemas.keys import IssuedKey, KeyPage, KeyView, NewKey
 from duepost.web.api.routing import route
 
 

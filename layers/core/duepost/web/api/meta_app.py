@@ -3,8 +3,8 @@
 from flask import request
 
 from duepost.accounts import meta_app
-from duepost.accounts.meta_app import AppView, NewApp
 from duepost.model.actor import Actor
+from duepost.schemas.accounts import AppView, NewApp
 from duepost.web.api.routing import route
 
 

@@ -1,17 +1,14 @@
 """/v1/posts"""
 
-from datetime import datetime
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from duepost import settings
 from duepost.errors import TYPE_URI_PREFIX, DuepostError
 from duepost.model.actor import Actor
-from duepost.model.post import State, Wait
-from duepost.model.post_view import Block, PostView
+from duepost.model.post_view import PostView
 from duepost.model.requests import (
     Approval,
     BulkRetry,
@@ -23,7 +20,6 @@ from duepost.model.requests import (
     Resolution,
     Retry,
 )
-from duepost.model.shapes import Strict
 from duepost.scheduling import (
     bulk_retry,
     changing,
@@ -34,50 +30,17 @@ from duepost.scheduling import (
     resolving,
     retrying,
 )
-from duepost.scheduling.post_queries import PostPage
-from duepost.scheduling.resolving import Candidate, ResolvedPost
+from duepost.schemas.posts import (
+    BulkRetried,
+    Candidates,
+    CreateQuery,
+    Crossposted,
+    PostPage,
+    RefusedPost,
+    ResolvedPost,
+    RetriedPost,
+)
 from duepost.web.api.routing import route
-
-
-class CreateQuery(Strict, frozen=True):
-    dry_run: Annotated[bool, Meta(description="Check and show the post; store nothing.")] = False
-    typed_time: Annotated[
-        Annotated[str, Meta(max_length=200)] | None,
-        Meta(description="What `scheduled_at` came from, such as 2h. Repeats are compared by it."),
-    ] = None
-
-
-class Crossposted(Struct):
-    items: list[PostView]
-
-
-class RetriedPost(Struct):
-    id: str
-    state: State
-    account: str
-    username: str
-    scheduled_at: datetime
-    next_due_at: Annotated[datetime | None, Meta(description="The earliest that it can go.")]
-    waiting_for: Annotated[Wait | None, Meta(description="`backlog`, unless it keeps its time.")]
-    blocked_by: Block | None
-
-
-class RefusedPost(Struct):
-    id: str
-    type: str
-    message: str
-
-
-class BulkRetried(Struct):
-    items: list[RetriedPost]
-    errors: list[RefusedPost]
-    cursor: str | None
-    catch_up_seconds: Annotated[float, Meta(description="The gap within an account's backlog.")]
-    max_lateness_seconds: Annotated[float, Meta(description="A longer wait ends as missed.")]
-
-
-class Candidates(Struct):
-    items: list[Candidate]
 
 
 def refusals(refused: dict[str, DuepostError]) -> list[RefusedPost]:

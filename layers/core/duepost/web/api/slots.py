@@ -1,27 +1,9 @@
 """/v1/accounts/{account}/slots"""
 
-from typing import Annotated
-
-from msgspec import Meta
-
 from duepost.model.actor import Actor
-from duepost.model.shapes import Strict
-from duepost.scheduling.slots import allocation, slot_rules
-from duepost.scheduling.slots.allocation import Schedule
+from duepost.scheduling.slots import allocation
+from duepost.schemas.accounts import NewSchedule, Schedule
 from duepost.web.api.routing import route
-
-
-class NewSchedule(Strict, frozen=True):
-    timezone: Annotated[str, Meta(max_length=64, description="Such as Europe/Paris.")] | None = None
-    slots: (
-        Annotated[
-            tuple[Annotated[str, Meta(max_length=400)], ...],
-            Meta(
-                max_length=slot_rules.MAX_SLOTS, description='Rules such as "mon-fri 09:00 17:30".'
-            ),
-        ]
-        | None
-    ) = None
 
 
 @route("GET", "/v1/accounts/{account}/slots", "read")

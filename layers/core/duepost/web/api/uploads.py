@@ -1,20 +1,9 @@
 """/v1/uploads"""
 
-from typing import Annotated
-
-from msgspec import Meta
-
 from duepost.media import uploads
-from duepost.media.uploads import CheckedUpload, UploadForm
 from duepost.model.actor import Actor
-from duepost.model.shapes import Strict
+from duepost.schemas.uploads import CheckedUpload, NewUpload, UploadForm
 from duepost.web.api.routing import route
-
-
-class NewUpload(Strict, frozen=True):
-    name: Annotated[str, Meta(min_length=1, max_length=uploads.MAX_NAME)]
-    size: Annotated[int, Meta(description="In bytes.")]
-    content_type: Annotated[str, Meta(max_length=100, description="Such as image/jpeg.")]
 
 
 @route("POST", "/v1/uploads", "upload", status=201)

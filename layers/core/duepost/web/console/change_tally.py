@@ -10,7 +10,8 @@ from duepost.errors import DuepostError, Invalid, KeyReused, RevisionMismatch
 from duepost.model.bulk_changes import Change
 from duepost.model.post_view import Block
 from duepost.model.requests import Moment
-from duepost.scheduling.bulk_changing import Changed, PlannedPost, Preview
+from duepost.scheduling.bulk_changing import Changed, Preview
+from duepost.schemas.bulk_changes import PlannedPost
 
 _PostId = Annotated[str, Meta(min_length=1, max_length=64)]
 _REASONS: dict[type[DuepostError], str] = {

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from duepost.decoding import decode
-from duepost.sheets.batches import ImportId
+from duepost.schemas.imports import ImportId
 from duepost.sheets.dates import DateOrder
 from duepost.sheets.layouts import UNUSED
 from duepost.sheets.reading import Reading

@@ -13,6 +13,7 @@ from duepost.errors import Invalid, Unavailable
 from duepost.model.bulk_changes import PreviewRequest
 from duepost.model.post_view import PostView
 from duepost.scheduling import bulk_changing, post_queries
+from duepost.schemas.bulk_changes import PlannedPost
 from duepost.web import problems
 from duepost.web.console.change_form import MAX_AMOUNT, UNITS, ChangeForm
 from duepost.web.console.change_tally import Tally
@@ -88,7 +89,7 @@ def _preview(form: ChangeForm, asked: PreviewRequest, tally: Tally) -> ResponseR
     return _show("change_preview.html", form, tally=tally, first=_first(tally), named=_named(tally))
 
 
-def _first(tally: Tally) -> list[bulk_changing.PlannedPost]:
+def _first(tally: Tally) -> list[PlannedPost]:
     """The planned posts that the page lists. The tally holds no text, so they are read again."""
     if not (post_ids := tuple(islice(tally.planned, POSTS_LISTED))):
         return []

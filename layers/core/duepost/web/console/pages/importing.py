@@ -12,8 +12,7 @@ from duepost import ids
 from duepost.accounts import account_queries
 from duepost.scheduling import file_imports, import_history, import_undoing
 from duepost.scheduling.file_imports import FileImport, PreviewOutdated
-from duepost.scheduling.import_history import ImportQuery
-from duepost.scheduling.import_undoing import Undo
+from duepost.schemas.imports import ImportQuery, Undo
 from duepost.sheets.encodings import UnsureEncoding
 from duepost.sheets.layouts import UnknownColumns
 from duepost.sheets.rows import BadFile, Setting

@@ -8,6 +8,7 @@ from duepost.decoding import decode
 from duepost.errors import Invalid, Unavailable
 from duepost.model.requests import MAX_LABEL_LENGTH, MAX_SEARCH_LENGTH, PostQuery
 from duepost.scheduling import post_queries
+from duepost.schemas.posts import PostPage
 from duepost.web import problems
 from duepost.web.console import change_form
 from duepost.web.console.list_filter import STATE_NAMES, ListFilter
@@ -30,7 +31,7 @@ def list_drafts() -> ResponseReturnValue:
 
 def _list(template: str, wanted: ListFilter, order: str, limit: int) -> ResponseReturnValue:
     paging = {"order": order, "limit": limit, "cursor": request.args.get("cursor") or None}
-    found, status, error = post_queries.PostPage([], None), 200, None
+    found, status, error = PostPage([], None), 200, None
     try:
         found = post_queries.page(decode(wanted.given | paging, PostQuery), g.actor)
     except (Invalid, Unavailable) as refusal:

@@ -7,6 +7,7 @@ from duepost.accounts import account_queries
 from duepost.errors import NotFound
 from duepost.health import rehearsing
 from duepost.model.rehearsal import StepName, StepReason
+from duepost.schemas.health import StepView
 from duepost.web.console.site import page, render
 
 LABELS: dict[StepName, str] = {
@@ -85,7 +86,7 @@ def show_rehearsal(name: str) -> ResponseReturnValue:
     except NotFound:
         report = None
     # One cause often fails many steps, so each fix is given once.
-    fixes: dict[str, list[rehearsing.StepView]] = {}
+    fixes: dict[str, list[StepView]] = {}
     for step in report.steps if report else ():
         if step.reason:
             fixes.setdefault(FIXES[step.reason].format(scope=step.scope), []).append(step)

@@ -9,7 +9,7 @@ from duepost.decoding import decode
 from duepost.errors import Conflict, Unavailable
 from duepost.model.requests import Resolution
 from duepost.scheduling import post_queries, resolving
-from duepost.scheduling.resolving import ResolvedPost
+from duepost.schemas.posts import ResolvedPost
 from duepost.web.console import revisions
 from duepost.web.console.site import done, page, render
 

@@ -1,0 +1,32 @@
+"""Uploads."""
+
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from duepost.model.shapes import Strict
+
+MAX_NAME = 255
+
+
+class UploadForm(Struct, frozen=True):
+    """POST `fields` and then the file, named `file`, to `url` as multipart/form-data."""
+
+    reference: str
+    url: str
+    fields: dict[str, str]
+    expires_at: datetime
+
+
+class CheckedUpload(Struct, frozen=True):
+    reference: str
+    name: str
+    size: int
+    content_type: str
+
+
+class NewUpload(Strict, frozen=True):
+    name: Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
+    size: Annotated[int, Meta(description="In bytes.")]
+    content_type: Annotated[str, Meta(max_length=100, description="Such as image/jpeg.")]
