@@ -202,6 +202,13 @@ Resources:
       BucketEncryption:
         ServerSideEncryptionConfiguration:
           - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+      LifecycleConfiguration:
+        Rules:
+          # A file as it was sent may hold a location, and is not needed once it is converted.
+          - {Id: Originals, Status: Enabled, Prefix: originals/, ExpirationInDays: 3}
+          - Id: UnfinishedCopies
+            Status: Enabled
+            AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}
       CorsConfiguration:
         CorsRules:
           # The signed form authorises an upload, so the console may be on any domain.
@@ -378,7 +385,8 @@ Resources:
     Properties:
       Description: Serves the HTTP API and the console
       CodeUri: functions/api
-      MemorySize: 512
+      # One whole CPU, for converting photos. The largest needs the memory too.
+      MemorySize: 1769
       Timeout: 29
       LoggingConfig: {LogGroup: !Ref ApiLogs}
       Policies:
@@ -404,7 +412,7 @@ Resources:
               Condition:
                 "Null": {kms:EncryptionContext:account: "false"}
             - Effect: Allow
-              Action: [s3:PutObject, s3:GetObject]
+              Action: [s3:PutObject, s3:GetObject, s3:DeleteObject, s3:AbortMultipartUpload]
               Resource: !Sub ${MediaBucket.Arn}/*
             # Without it, S3 answers 403 for an upload that is missing.
             - Effect: Allow

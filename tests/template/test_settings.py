@@ -199,7 +199,12 @@ def test_permissions_name_their_actions_and_resources(function):
                 "DeadLetterQueue.Arn": {"GetQueueAttributes"},
                 "WebhookDeadLetterQueue.Arn": {"GetQueueAttributes"},
                 "TokenKey.Arn": {"Encrypt", "Decrypt"},
-                "MediaBucket.Arn/*": {"PutObject", "GetObject"},
+                "MediaBucket.Arn/*": {
+                    "PutObject",
+                    "GetObject",
+                    "DeleteObject",
+                    "AbortMultipartUpload",
+                },
                 "MediaBucket.Arn": {"ListBucket"},
                 "Topic": {"ListSubscriptionsByTopic"},
                 "arn:aws:cloudwatch:us-east-1:123456789012:alarm:*": {"DescribeAlarms"},

@@ -1,5 +1,6 @@
 """Who may do what. Every service asks here before it acts."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from duepost.errors import Forbidden, NotFound
@@ -20,6 +21,7 @@ Action = (
         "connect_account",
         "remove_account",
         "manage_keys",
+        "manage_webhooks",
         "manage_app",
         "restore",
     ]
@@ -46,6 +48,7 @@ _RULES: dict[Action, tuple[Role, str]] = {
     "connect_account": ("admin", "Connecting an account"),
     "remove_account": ("admin", "Removing an account"),
     "manage_keys": ("admin", "Managing keys"),
+    "manage_webhooks": ("admin", "Managing webhooks"),
     "manage_app": ("admin", "Managing the Meta app"),
     "restore": ("admin", "Restoring a backup"),
 }
@@ -77,6 +80,11 @@ def require(
     if not allows(actor, action, draft=draft):
         role, name = _rule(action, draft)
         raise Forbidden(f"{name} needs the {role} role; this key has the {actor.role} role.")
+
+
+def covers(actor: Actor, accounts: Collection[str] | None) -> bool:
+    """Whether the actor reaches all these accounts. None means every account, later ones too."""
+    return actor.accounts is None or (accounts is not None and actor.accounts.issuperset(accounts))
 
 
 def _rule(action: Action, draft: bool) -> tuple[Role, str]:
