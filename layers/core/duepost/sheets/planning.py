@@ -1,6 +1,5 @@
 """Decides what importing a file would schedule. It stores nothing."""
 
-import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -8,15 +7,14 @@ from datetime import datetime, tzinfo
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
 from duepost import wallclock
+from duepost.decoding import decode
 from duepost.errors import Invalid
-from duepost.model import warnings
+from duepost.model import validation, warnings
 from duepost.model.requests import NewPost
 from duepost.model.timing import PAST_TOLERANCE
-from duepost.model.validation import parse_new_post
-from duepost.sheets import dates, tables
+from duepost.sheets import dates, row_keys, tables
 from duepost.sheets.layouts import Heading, UnknownColumns
 from duepost.sheets.post_rows import PostRow
 from duepost.sheets.reading import Reading
@@ -46,7 +44,7 @@ class PlannedPost:
     """The body for POST /v1/posts."""
     at: datetime | None
     key: str
-    """The idempotency key: the same for the same post, however its row is written."""
+    """The idempotency key: the same for the same row, whatever the layout of its file."""
     exported_id: str | None
     """The post that this row was exported from."""
     exported_revision: int | None
@@ -209,14 +207,15 @@ def _plan_row(
     request = post_row.fields() | {"account": account.id}
     request |= {"scheduled_at": at} if at else {"next_slot": not post_row.is_untimed}
     try:
-        post = parse_new_post(request, at if at and is_past else now)
+        written = decode(request, NewPost)
+        post = validation.checked(written, at if at and is_past else now)
     except Invalid as invalid:
         for problem in invalid.problems:
             post_row.add_error(str(problem))
     if post_row.errors:
         result.errors += post_row.errors
         return
-    key = _idempotency_key(post)
+    key = row_keys.key_of(written)
     if (first := row_by_key.setdefault(key, post_row.number)) != post_row.number:
         result.skipped.append(SkippedRow(post_row.number, f"It repeats row {first}."))
         return
@@ -263,13 +262,3 @@ def _instant(
     except BadTime as error:
         post_row.add_error(str(error), "date_order")
         return None
-
-
-def _idempotency_key(post: NewPost) -> str:
-    """Sorted and without defaults, so that keys survive new options.
-
-    Whether it is a draft, how it retries and its labels don't make it a different post.
-    """
-    bare = replace(post, draft=False, on_break=None, labels=())
-    content = msgspec.json.encode(bare, order="sorted")
-    return f"import-{hashlib.sha256(content).hexdigest()[:40]}"
