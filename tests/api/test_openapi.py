@@ -17,6 +17,18 @@ def test_the_description_is_valid_openapi_and_has_every_route(world):
     assert described == {(route.method, route.path) for route in ROUTES}
 
 
+def test_the_description_allows_plain_strings_in_requests_only(world):
+    schemas = world.ok(stranger(world).get("/openapi.json"))["components"]["schemas"]
+
+    def takes_strings(name, field):
+        forms = schemas[name]["properties"][field]["items"].get("anyOf", ())
+        return any(form.get("type") == "string" for form in forms)
+
+    for name in "NewPost", "NewCrosspost", "PostBody":
+        assert takes_strings(name, "media") and takes_strings(name, "replies")
+    assert takes_strings("ContentInput", "media") and not takes_strings("PostView", "media")
+
+
 def test_generated_requests_meet_no_server_error_and_get_the_described_replies(world):
     set_app(world)
     schema = schemathesis.openapi.from_wsgi("/openapi.json", create_app())

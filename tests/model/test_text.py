@@ -1,11 +1,6 @@
-import random
-
 import pytest
 
 from duepost.model import text
-
-BITS = ["rye", "Spelt. ", " ", "\n", "é", "面包。", "👩‍👩‍👧", "🇫🇷", "!?", "x" * 520, "\u0301" * 300]
-HOSTILE = [".", " \n", "🇫🇷", "\u0301", "a", "www.", "a" + " " * 600, "http://a "]
 
 
 @pytest.mark.parametrize(
@@ -16,42 +11,44 @@ def test_an_emoji_counts_its_bytes_and_all_else_one(words, count):
     assert text.length(words) == count
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_split_loses_nothing_and_every_part_fits(seed):
-    chance = random.Random(seed)
-    bits = BITS + [f" https://example.com/{n} " for n in range(12)]
-    for _ in range(20):
-        whole = "".join(chance.choices(bits, k=chance.randrange(80)))
-        parts = text.split(whole)
-        assert "".join("".join(parts).split()) == "".join(whole.split())
-        assert all(len(part.encode()) <= 500 and len(text.links(part)) <= 5 for part in parts)
+@pytest.mark.parametrize("split", [False, True])
+def test_300_japanese_characters_are_one_post_without_a_warning(world, split):
+    post_id = world.add("パンです。" * 60, split=split)
+    world.run(5)
+    assert world.live_texts == ["パンです。" * 60] and world.get(post_id)["warnings"] == []
 
 
-@pytest.mark.parametrize("unit", HOSTILE, ids=range(len(HOSTILE)))
-def test_the_text_that_a_split_measures_grows_in_line(unit, monkeypatch):
-    fits, measured = text._fits_one_part, []
-    monkeypatch.setattr(
-        text, "_fits_one_part", lambda part: measured.append(len(part)) or fits(part)
-    )
-    totals = []
-    for size in 2000, 8000:
-        measured.clear()
-        text.split("x" + unit * (size // len(unit)) + "x")
-        totals.append(sum(measured))
-    assert totals[1] < 6 * totals[0]
+@pytest.mark.parametrize(
+    ("words", "link"),
+    [
+        ("詳しくはhttps://a.test/rye。次に", "https://a.test/rye"),
+        ("「https://a.test/ライ麦・パン」です", "https://a.test/ライ麦・パン"),
+        ("请看www.a.test\uff0c谢谢", "www.a.test"),
+        ("„https://bäcker.test/größe“", "https://bäcker.test/größe"),
+        ("¿Ves https://a.test/año?", "https://a.test/año"),
+        ("https://a.test/ขนมปัง👍", "https://a.test/ขนมปัง"),
+        ("(see https://a.test/Rye_(grain)).", "https://a.test/Rye_(grain)"),
+        ("https://a.test/?to=https://b.test…", "https://a.test/?to=https://b.test"),
+    ],
+)
+def test_a_link_ends_at_the_punctuation_of_any_script(words, link):
+    assert text.links(words) == {link}
 
 
-def test_a_long_text_goes_out_as_whole_sentences_for_the_same_audience(world):
-    whole = " ".join(f"Loaf number {n} is a rye." for n in range(50))
-    world.add(whole, split=True, countries=["US"])
-    world.run(30)
-    assert " ".join(world.live_texts) == whole
-    assert [part[-4:] for part in world.live_texts] == ["rye."] * 3
-    assert {live.params["allowlisted_country_codes"] for live in world.fake.live} == {"US"}
+@pytest.mark.parametrize("joint", ["、", "\uff0c", "・", "と", ",", "👉", " "])
+def test_six_links_are_refused_however_they_are_joined(world, joint):
+    links = [f"https://example.com/{n}" for n in range(6)]
+    refused = world.api.post("/v1/posts", json={"account": "bakery", "text": joint.join(links)})
+    assert "6 different links" in refused.json()["detail"]
+    world.add(joint.join(links[:5] + links[:1]))
 
 
-def test_a_text_that_may_be_too_long_gets_a_warning(world):
-    assert "900 bytes" in world.get(world.add("面" * 300))["warnings"][0]
+@pytest.mark.parametrize("blank", ["\u200b", "\ufeff \u2060\n", "\u3164", "\u2800", "\u00ad\ufe0f"])
+def test_a_text_of_only_invisible_characters_is_empty(world, blank):
+    for fields in {"text": blank}, {"replies": [blank]}, {"poll": ["Rye", blank]}:
+        refused = world.api.post("/v1/posts", json={"account": "bakery", "text": "Hi", **fields})
+        assert "only invisible characters" in refused.json()["detail"]
+    assert world.get(world.add(f"Rye{blank}"))["text"] == f"Rye{blank}"
 
 
 def test_a_link_that_expires_before_the_post_is_due_gets_a_warning(world):

@@ -28,7 +28,12 @@ _PLAINER = {
 
 
 def decode(data: Any, shape: type[T], *, strict: bool = True) -> T:
-    """With `strict` off, text is accepted for numbers and booleans, as a query string needs."""
+    """With `strict` off, text is accepted for numbers and booleans, as a query string needs.
+
+    A shape that has shorthands expands them in its `spelled_out`.
+    """
+    if spelled_out := getattr(shape, "spelled_out", None):
+        data = spelled_out(data)
     try:
         return msgspec.convert(data, shape, strict=strict, from_attributes=True)
     except msgspec.ValidationError as error:

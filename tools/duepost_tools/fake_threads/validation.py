@@ -14,7 +14,10 @@ from .profile import Profile
 from .world import Params
 
 _URL = regex.compile(r"https?://[^\s/?#]+\S*", regex.IGNORECASE)
-_LINK_IN_TEXT = regex.compile(r"(?:https?://|\bwww\.)\S*[^\s.,;:!?)]", regex.IGNORECASE)
+# Where Threads ends a link is unknown. This ends it at a space, or at CJK punctuation.
+_LINK_IN_TEXT = regex.compile(
+    r"(?:https?://|\bwww\.)[^\s、。\uff0c]*[^\s、。\uff0c.,;:!?)]", regex.IGNORECASE
+)
 _EMOJI = regex.compile(r"[\p{Emoji_Presentation}\uFE0F\u20E3]")
 _STYLES = ("bold", "italic", "highlight", "underline", "strikethrough")
 _REPLY_CONTROLS = (

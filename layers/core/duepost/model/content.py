@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta
 
+from duepost.model import gif_links
 from duepost.model.options import TEXT_ONLY, WITH_MEDIA, ContentKind, Option
 from duepost.model.record import Stored
 from duepost.model.shapes import Choice, Limit
@@ -38,10 +39,10 @@ ReplyControl = Annotated[
 
 
 class Media(Stored, frozen=True):
-    url: Annotated[Url, Meta(description="A public http(s) URL, or an upload's reference.")]
+    url: Annotated[Url, Meta(description="A public URL, a share link or an upload's reference.")]
     type: Annotated[
         Annotated[str, Choice("image", "video")] | None,
-        Meta(description="May be left out when the URL's ending tells it."),
+        Meta(description="May be left out when the URL tells it, or for an image on Drive."),
     ] = None
     alt_text: Annotated[str, Limit(max_length=1000)] | None = None
 
@@ -160,12 +161,14 @@ class Content(Stored, frozen=True, kw_only=True):
         ),
     ] = None
     gif_id: Annotated[
-        Annotated[str, Limit(pattern=r"^[A-Za-z0-9]{1,64}$(?!\n)")] | None,
-        Meta(description="The id of a GIF on GIPHY."),
+        Url | None,
+        Meta(description="The link or the id of a GIF on GIPHY."),
         Option(
             "GIF",
             "gif_attachment",
             lambda gif_id: {"gif_id": gif_id, "provider": "GIPHY"},
+            gif_links.problem,
+            tidy=gif_links.to_id,
             kinds=TEXT_ONLY,
         ),
     ] = None
@@ -253,6 +256,12 @@ class Content(Stored, frozen=True, kw_only=True):
         if len(self.media) == 1:
             return "VIDEO" if self.media[0].type == "video" else "IMAGE"
         return "CAROUSEL" if self.media else "TEXT"
+
+    @property
+    def attached_links(self) -> set[str]:
+        """The links outside the text, which count towards its limit too."""
+        long = self.text_attachment
+        return {url for url in (self.link_attachment, long.link if long else None) if url}
 
     @property
     def options(self) -> dict[str, object]:

@@ -21,9 +21,14 @@ def without_card(content: Content) -> Content:
         if text.length(words := content.text + gap + link) <= text.MAX_LENGTH:
             return replace(content, text=words, link_attachment=None)
     # A part that is nothing but its card has to keep it.
-    return replace(content, link_attachment=None) if content.text.strip() else content
+    return replace(content, link_attachment=None) if not text.is_blank(content.text) else content
 
 
 def has_link(content: Content, link: str) -> bool:
     """Whether the text holds this very link, and not only a longer one that starts the same."""
-    return bool(re.search(rf"{re.escape(link)}[.,;:!?)]*(?!\S)", content.text))
+    from duepost.model import text
+
+    # The pattern is for a link that itself ends in punctuation.
+    return link in text.links(content.text) or bool(
+        re.search(rf"{re.escape(link)}[.,;:!?)]*(?!\S)", content.text)
+    )

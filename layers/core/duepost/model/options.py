@@ -28,6 +28,8 @@ class Option:
     first_part_only: bool = False
     # Restates a value that points into the part's text, in the units that Threads counts.
     locate: Callable[[Any, str], Any] = lambda value, text: value
+    # Gives the value that is stored for one that was typed, such as the id in a link.
+    tidy: Callable[[Any], Any] = lambda value: value
     # The permission that the account's token needs for it.
     scope: str | None = None
 

@@ -1,7 +1,7 @@
 """What callers send."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -16,6 +16,8 @@ MAX_LABELS, MAX_LABEL_LENGTH = 10, 50
 MAX_SEARCH_LENGTH = 500
 # Their posts must all be checked and stored within one request.
 MAX_ACCOUNTS = 25
+# In these lists, a plain string stands for an item with only this field.
+SHORTHANDS = {"media": "url", "replies": "text"}
 
 Moment = Annotated[datetime, Meta(tz=True)]
 Label = Annotated[str, Meta(min_length=1, max_length=MAX_LABEL_LENGTH)]
@@ -30,6 +32,13 @@ else:
     ContentInput = request_type(Content)
 
 
+def _with_objects(part: Any, name: str) -> Any:
+    if not isinstance(part, dict) or not isinstance(part.get(name), list | tuple):
+        return part
+    items = [{SHORTHANDS[name]: it} if isinstance(it, str) else it for it in part[name]]
+    return part | {name: items}
+
+
 class PostBody(ContentInput, frozen=True, kw_only=True):
     """The fields of a post that an edit may change."""
 
@@ -39,7 +48,9 @@ class PostBody(ContentInput, frozen=True, kw_only=True):
         tuple[ContentInput, ...],
         Meta(max_length=MAX_PARTS - 1, description="Further parts; each replies to the last."),
     ] = ()
-    split: Annotated[bool, Meta(description="Split a long text into a bundle.")] = False
+    split: Annotated[
+        bool, Meta(description="Split each text that is long, or has a line of ---.")
+    ] = False
     on_break: Annotated[
         OnBreak | None,
         Meta(description="Whether a bundle retries by itself. Left out, the account says."),
@@ -47,6 +58,14 @@ class PostBody(ContentInput, frozen=True, kw_only=True):
     labels: Annotated[
         tuple[Label, ...], Meta(max_length=MAX_LABELS, description="For finding it. Never sent.")
     ] = ()
+
+    @staticmethod
+    def spelled_out(data: Any) -> Any:
+        """`decode` calls this first, so no other code meets a shorthand."""
+        data = _with_objects(_with_objects(data, "media"), "replies")
+        if isinstance(data, dict) and isinstance(data.get("replies"), list):
+            return data | {"replies": [_with_objects(it, "media") for it in data["replies"]]}
+        return data
 
     @property
     def contents(self) -> tuple[Content, ...]:

@@ -1,6 +1,7 @@
-"""Counting and splitting text the way Threads does."""
+"""Reading a text the way Threads does: its length and its links."""
 
 import re
+from collections.abc import Iterator
 
 import regex
 
@@ -8,18 +9,25 @@ MAX_LENGTH = 500
 MAX_LINKS = 5
 
 # Flags are matched apart, because \X takes quadratic time over a long row of them.
-_GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}|\X")
+GLYPH = regex.compile(r"\p{Regional_Indicator}{2}|\X")
+EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{EMod}\u20e3]"
+_EMOJI = regex.compile(EMOJI)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{EMod}\u20e3]")
-_LINK = regex.compile(r"(?:https?://|\bwww\.)[^\s<>\"]+", regex.IGNORECASE)
-# It matches only from the start of a run of punctuation, or a long run would take quadratic time.
-_SENTENCE_END = r"(?<![.!?…])[.!?…]++[\"')\]\u201d\u2019]*+\s+|[。\uff01\uff1f]+\s*|\n+|\Z"
-# Where a text may be cut, best first: after a sentence or line, a word, a glyph, anywhere.
-_PIECES = (
-    regex.compile(rf".+?(?:{_SENTENCE_END})", regex.S),
-    regex.compile(r"\s*\S+\s*"),
-    _GRAPHEME,
-    regex.compile(r".", regex.S),
+# U+2800, the Braille cell without dots, is what people paste for a blank.
+_VISIBLE = regex.compile(r"[^\s\p{Default_Ignorable_Code_Point}\u2800]")
+
+# A link may hold another, as in ?to=https://…, but not straight after a comma or the like.
+_ASCII_IN_LINK = r"(?:(?![,;|]https?://)[!#-;=?-~])"
+# Letters of any script, and the few marks that titles put into paths. Others end the link.
+_OTHER_IN_LINK = (
+    r"(?:[^\P{L}\x00-\x7f]|[^\P{N}\x00-\x7f]|\p{M}|[\u00b7\u2013\u2019\u200c\u30fb](?=\w))"
+    r"(?!https?://)"
+)
+# Where words have no spaces, nothing shows where a link ends, so its other letters are limited.
+_LINK = regex.compile(
+    rf"(?:https?://|(?<![a-z0-9_])www\.)(?=[\w\[])"
+    rf"{_ASCII_IN_LINK}*+(?:{_OTHER_IN_LINK}{_ASCII_IN_LINK}*+){{0,100}}+",
+    regex.IGNORECASE,
 )
 
 
@@ -30,36 +38,32 @@ def length(text: str) -> int:
         len(glyph.encode()) - len(glyph)
         for run in _NOT_ASCII.findall(text)
         if _EMOJI.search(run)
-        for glyph in _GRAPHEME.findall(run)
+        for glyph in GLYPH.findall(run)
         if _EMOJI.search(glyph)
     )
 
 
-def fits_on_every_reading(text: str) -> bool:
-    """Threads has been seen to count all text in bytes, whatever its documentation says."""
-    return len(text.encode()) <= MAX_LENGTH
+def costs(text: str) -> Iterator[int]:
+    """What each character adds to the length."""
+    for glyph in GLYPH.findall(text):
+        is_emoji = not glyph.isascii() and _EMOJI.search(glyph)
+        yield from (len(character.encode()) if is_emoji else 1 for character in glyph)
+
+
+def is_blank(text: str) -> bool:
+    return not _VISIBLE.search(text)
 
 
 def links(text: str) -> set[str]:
-    return {link.rstrip(".,;:!?)") for link in _LINK.findall(text)}
+    return {link for _, link in placed_links(text)}
 
 
-def split(text: str) -> list[str]:
-    """Cuts a text into parts that are sure to fit, at sentence ends where it can."""
-    parts = [""]
-    for piece in _pieces(text, 0):
-        # White space alone always fits, and must not pile up to be measured again and again.
-        if len(parts[-1]) > 2 * MAX_LENGTH or not _fits_one_part(parts[-1] + piece):
-            parts.append("")
-        parts[-1] += piece
-    return [part.strip() for part in parts if part.strip()] or [""]
+def placed_links(text: str) -> list[tuple[int, str]]:
+    """Each link with its offset, and without the punctuation of the sentence around it."""
+    return [(found.start(), _trimmed(found[0])) for found in _LINK.finditer(text)]
 
 
-def _pieces(text: str, level: int) -> list[str]:
-    if level == len(_PIECES) or _fits_one_part(text):
-        return [text]
-    return [bit for piece in _PIECES[level].findall(text) for bit in _pieces(piece, level + 1)]
-
-
-def _fits_one_part(text: str) -> bool:
-    return fits_on_every_reading(text.strip()) and len(links(text)) <= MAX_LINKS
+def _trimmed(link: str) -> str:
+    bare = link.rstrip(".,;:!?)]'")
+    closes_its_own = bare.count("(") > bare.count(")") and link.startswith(")", len(bare))
+    return f"{bare})" if closes_its_own else bare

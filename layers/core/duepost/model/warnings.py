@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlsplit
 
-from duepost.model import text
+from duepost.model import share_links
 from duepost.model.content import OPTIONS, UPLOAD_SCHEME, Content
 
 # They are stored with the post, whose item has a size limit.
@@ -30,11 +30,6 @@ def about(contents: Sequence[Content], due: datetime, scopes: Sequence[str] = ()
 
 
 def _about_part(content: Content, index: int, due: datetime) -> Iterator[str]:
-    if not text.fits_on_every_reading(content.text):
-        yield (
-            f"The text takes {len(content.text.encode())} bytes. It is within the documented "
-            "limit, but Threads has been seen to refuse more than 500 bytes."
-        )
     long = content.text_attachment
     if long and any(not long.text[: span.offset + span.length].isascii() for span in long.styles):
         yield (
@@ -43,6 +38,11 @@ def _about_part(content: Content, index: int, due: datetime) -> Iterator[str]:
         )
     if content.topic_tag and (index or content.reply_to_id):
         yield "Threads is reported to drop the topic of a reply. It keeps that of a first post."
+    if any(item.type == "image" and share_links.is_on_drive(item.url) for item in content.media):
+        yield (
+            "A file on Google Drive is sent as an image unless its type says video. "
+            "Threads can fetch it only if it is shared with anyone who has the link."
+        )
     for position, item in enumerate(content.media, 1):
         expiry = None if item.url.startswith(UPLOAD_SCHEME) else _expiry(item.url)
         if expiry and expiry < due:

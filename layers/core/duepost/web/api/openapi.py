@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from duepost.model.requests import SHORTHANDS, ContentInput
 from duepost.web.api.routing import MAX_IDEMPOTENCY_KEY, ROUTES, Route
 from duepost.web.problems import MEDIA_TYPE, ProblemDocument
 
@@ -32,6 +33,9 @@ def description() -> dict[str, Any]:
     shapes = [ProblemDocument, *used]
     references, schemas = msgspec.json.schema_components(shapes, ref_template=_REFERENCE)
     schema_of = dict(zip(shapes, references, strict=True))
+    for shape in {ContentInput, *shapes}:
+        if isinstance(shape, type) and issubclass(shape, ContentInput):
+            _allow_shorthands(schemas[shape.__name__]["properties"])
     paths: dict[str, dict[str, Any]] = {}
     for route in ROUTES:
         paths.setdefault(route.path, {})[route.method.lower()] = _operation(route, schema_of)
@@ -45,6 +49,15 @@ def description() -> dict[str, Any]:
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
         },
     }
+
+
+def _allow_shorthands(properties: dict[str, Any]) -> None:
+    for name in SHORTHANDS.keys() & properties.keys():
+        short = {
+            "type": "string",
+            "description": f"Just the item's `{SHORTHANDS[name]}`.",
+        }
+        properties[name]["items"] = {"anyOf": [properties[name]["items"], short]}
 
 
 def _operation(route: Route, schema_of: dict[Any, dict[str, Any]]) -> dict[str, Any]:
