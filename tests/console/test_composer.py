@@ -154,11 +154,13 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(world, admin, typed, c
         assert kept[name] == (value if isinstance(value, list) else [value])
 
 
-def test_the_live_check_gives_the_servers_count_errors_and_split(world, admin):
+def test_the_live_check_gives_the_servers_count_errors_and_addresses(world, admin):
     reply = check(admin, {TEXT: "🍞" * 126})
     assert reply["lengths"] == {"part.0": 504} and "counts 504" in reply["remarks"]
-    reply = check(admin, {TEXT: "A full sentence. " * 40, "split": "on"})
-    assert "2/2" in reply["preview"] and not reply["remarks"].strip() and not stored(world)
+    link, address = "https://imgur.com/aB3dE9x", "https://i.imgur.com/aB3dE9x.jpg"
+    reply = check(admin, {"part.0.media": "0", "part.0.media.0.url": link})
+    assert reply["addresses"] == {link: address} and address in reply["preview"]
+    assert not reply["remarks"].strip() and not stored(world)
 
 
 def test_text_stays_text_on_every_page(world, admin, failed_post):

@@ -10,7 +10,8 @@ from flask import g
 from duepost import clock
 from duepost.errors import Invalid
 from duepost.media import uploads
-from duepost.model import text
+from duepost.model import media_links, text
+from duepost.model.content import MAX_URL, Media
 from duepost.model.post_view import PostView
 from duepost.model.requests import MAX_PARTS
 from duepost.web.console import times
@@ -74,7 +75,7 @@ def received(sent: Form) -> Form:
 def body(form: Form) -> dict[str, Any]:
     """The content and its settings as the API takes them, without the account or the time."""
     first, *replies = (_content(form, part) for part in rows(form, "part"))
-    settings = {"split": "split" in form, "on_break": form.get("on_break") or None}
+    settings = {"on_break": form.get("on_break") or None}
     labels = {"labels": _split(form["labels"])} if "labels" in form else {}
     return {**first, "replies": replies, **settings, **labels}
 
@@ -97,6 +98,16 @@ def timing(form: Form, edited: PostView | None = None) -> tuple[dict[str, Any], 
 
 def lengths(form: Form) -> dict[str, int]:
     return {part: text.length(text_of(form, f"{part}.text")) for part in rows(form, "part")}
+
+
+def addresses(form: Form) -> dict[str, str]:
+    """For each media link as it is typed, the address that the preview shows."""
+    items = (item for part in rows(form, "part") for item in _media(form, part))
+    return {
+        item["url"]: media_links.tidy(Media(item["url"], item.get("type"))).url
+        for item in items
+        if len(item["url"]) <= MAX_URL
+    }
 
 
 def _split(typed: str) -> list[str]:

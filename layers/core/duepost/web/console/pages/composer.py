@@ -15,7 +15,7 @@ from duepost.model.post_view import PostView
 from duepost.model.requests import MAX_ACCOUNTS, ContentInput, Retry
 from duepost.scheduling import changing, creating, crossposting, post_queries, retrying
 from duepost.web import problems
-from duepost.web.console import composer_page, outlook, post_form, revisions, times
+from duepost.web.console import composer_page, outlook, part_splitting, post_form, revisions, times
 from duepost.web.console.display import counted
 from duepost.web.console.fields import Form
 from duepost.web.console.site import done, form_key, page
@@ -87,8 +87,14 @@ def _made_words(posts: list[PostView], before: list[PostView]) -> str:
 
 @page("POST", "/compose/reopen", "create", reopen=reopen)
 def reopen_form() -> ResponseReturnValue:
-    """For Back and a reload, and for turning a used form into an edit. It acts on nothing."""
-    return composer_page.show(post_form.received(request.form))
+    """For Back, a reload, a split, and turning a used form into an edit. It acts on nothing."""
+    form = post_form.received(request.form)
+    if not (part := form.pop("split_part", None)):
+        return composer_page.show(form)
+    try:
+        return composer_page.show(part_splitting.split(form, part), focused=part)
+    except Invalid as error:
+        return _refused(form, error)
 
 
 @page("GET", "/posts/<post_id>/edit", "edit")
@@ -153,6 +159,7 @@ def check_post() -> ResponseReturnValue:
             "preview": str(thread(contents, account.username if account else "you")),
             "remarks": str(remarks(errors, warnings)),
             "lengths": post_form.lengths(form),
+            "addresses": post_form.addresses(form),
         }
     )
 

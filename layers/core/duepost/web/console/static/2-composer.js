@@ -35,12 +35,12 @@ async function check() {
     counter.firstElementChild.textContent = length;
     counter.classList.toggle("over", length > counter.dataset.limit);
   }
-  for (const row of all(".media-row")) showThumbnail(row, preview);
+  for (const row of all(".media-row")) showThumbnail(row, preview, reply.addresses);
 }
 
-function showThumbnail(row, preview) {
+function showThumbnail(row, preview, addresses) {
   const [url, thumbnail] = [row.querySelector("[name$='.url']").value.trim(), row.querySelector(".picture")];
-  const picture = all("[data-media]", preview).find((each) => each.dataset.media === url);
+  const picture = all("[data-media]", preview).find((each) => [url, addresses[url]].includes(each.dataset.media));
   if (!picture || picture.dataset.media === thumbnail.dataset.media) return;
   const copy = picture.cloneNode(true);
   copy.ariaHidden = "true";
