@@ -76,7 +76,7 @@ class Unauthorized(DuepostError):
 
 
 class Forbidden(DuepostError):
-    """The key's role doesn't allow this."""
+    """The key's role doesn't allow this, or it needs a key for all accounts."""
 
     type: ErrorType = "forbidden"
 

@@ -10,12 +10,12 @@ from duepost.model.actor import Actor
 from duepost.store import codes
 from duepost.store.codes import OneTimeCode
 
-Purpose = Literal["connect", "retry"]
+Purpose = Literal["connect", "retry", "sign_in"]
 
 LIFETIME = timedelta(hours=1)
 
 
-def issue(purpose: Purpose, subject: str, actor: Actor) -> str:
+def issue(purpose: Purpose, subject: str, actor: Actor, lifetime: timedelta = LIFETIME) -> str:
     secret = secrets.token_urlsafe(32)
     code = OneTimeCode(
         id=_id(purpose, secret),
@@ -23,7 +23,8 @@ def issue(purpose: Purpose, subject: str, actor: Actor) -> str:
         by=actor.name,
         key_id=actor.key_id,
         role=actor.role,
-        expires_at=clock.now() + LIFETIME,
+        accounts=None if actor.accounts is None else tuple(sorted(actor.accounts)),
+        expires_at=clock.now() + lifetime,
     )
     codes.repo.put(code)
     return secret

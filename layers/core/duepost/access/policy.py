@@ -58,6 +58,8 @@ _RULES_FOR_DRAFTS: dict[Action, tuple[Role, str]] = {
     "edit": ("author", "Editing a draft"),
     "cancel": ("author", "Cancelling a draft"),
 }
+# These bear on every account, so no role allows them to a key for some.
+_ON_EVERY_ACCOUNT: frozenset[Action] = frozenset({"manage_app", "restore"})
 
 
 def least_role(action: Action, *, draft: bool = False) -> Role:
@@ -68,18 +70,22 @@ def allows(
     actor: Actor, action: Action, account: str | None = None, *, draft: bool = False
 ) -> bool:
     """`account` is an id. Without one, it says whether the actor may do this on any account."""
-    has_role = ROLES.index(actor.role) >= ROLES.index(least_role(action, draft=draft))
-    return has_role and _reaches(actor, account)
+    return reaches(actor, account) and not _refusal(actor, action, draft)
 
 
 def require(
     actor: Actor, action: Action, account: str | None = None, *, draft: bool = False
 ) -> None:
-    if not _reaches(actor, account):
+    """A service looks its account or post up with `reaches` first, to refuse in its own words."""
+    if not reaches(actor, account):
         raise NotFound("There is no such account or post.")
-    if not allows(actor, action, draft=draft):
-        role, name = _rule(action, draft)
-        raise Forbidden(f"{name} needs the {role} role; this key has the {actor.role} role.")
+    if refusal := _refusal(actor, action, draft):
+        raise Forbidden(refusal)
+
+
+def reaches(actor: Actor, account: str | None) -> bool:
+    """Whether the account with this id exists for the actor, whatever their role."""
+    return account is None or actor.accounts is None or account in actor.accounts
 
 
 def covers(actor: Actor, accounts: Collection[str] | None) -> bool:
@@ -91,5 +97,10 @@ def _rule(action: Action, draft: bool) -> tuple[Role, str]:
     return (_RULES_FOR_DRAFTS if draft else _RULES)[action]
 
 
-def _reaches(actor: Actor, account: str | None) -> bool:
-    return account is None or actor.accounts is None or account in actor.accounts
+def _refusal(actor: Actor, action: Action, draft: bool) -> str | None:
+    role, name = _rule(action, draft)
+    if ROLES.index(actor.role) < ROLES.index(role):
+        return f"{name} needs the {role} role; this key has the {actor.role} role."
+    if action in _ON_EVERY_ACCOUNT and not covers(actor, None):
+        return f"{name} needs a key for all accounts; this key is for some."
+    return None

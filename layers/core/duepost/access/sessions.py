@@ -7,18 +7,21 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from duepost import clock
-from duepost.store import api_keys, console_sessions
+from duepost.access import keys
+from duepost.model.actor import Actor
+from duepost.store import console_sessions
 from duepost.store.api_keys import Key
 from duepost.store.console_sessions import Session
 
 LIFETIME = timedelta(days=14)
 
 
-def start(key: Key, zone: str) -> str:
-    """Gives the cookie's value."""
+def start(actor: Actor, zone: str) -> str:
+    """Gives the cookie's value. The actor is that of a key."""
+    assert actor.key_id
     secret = secrets.token_urlsafe(32)
     console_sessions.repo.put(
-        Session(id=_digest(secret), key=key.id, zone=zone, expires_at=clock.now() + LIFETIME)
+        Session(id=_digest(secret), key=actor.key_id, zone=zone, expires_at=clock.now() + LIFETIME)
     )
     return secret
 
@@ -28,8 +31,8 @@ def find(secret: str) -> tuple[Session, Key] | None:
     # DynamoDB can take days to remove an expired item.
     if not session or session.expires_at <= clock.now():
         return None
-    key = api_keys.repo.find(session.key)
-    return (session, key) if key and not key.revoked_at else None
+    key = keys.working(session.key)
+    return (session, key) if key else None
 
 
 def set_zone(session: Session, zone: str) -> None:

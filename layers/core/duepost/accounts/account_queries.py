@@ -8,18 +8,32 @@ from duepost.model.account_view import AccountView, view
 from duepost.model.actor import Actor
 from duepost.model.requests import PageQuery
 from duepost.schemas.accounts import AccountPage
-from duepost.store import accounts
+from duepost.store import accounts, listing
+
+
+def find(name: str, actor: Actor) -> Account | None:
+    """By id or username. An account beyond the actor's reach is like one that doesn't exist."""
+    account = accounts.find(name)
+    return account if account and policy.reaches(actor, account.id) else None
 
 
 def authorized(name: str, actor: Actor, action: Action) -> Account:
     """The account with this id or username, for a service that is about to act on it."""
-    account = accounts.get(name)
+    if not (account := find(name, actor)):
+        raise accounts.not_found(name)
     policy.require(actor, action, account.id)
     return account
 
 
+def with_posts(name: str, actor: Actor) -> Account:
+    """The posts of a removed account can still be shown by its id."""
+    account = accounts.repo.find(name) if name.isdigit() and policy.reaches(actor, name) else None
+    return account or authorized(name, actor, "read")
+
+
 def readable(actor: Actor) -> list[Account]:
-    return [each for each in accounts.every() if policy.allows(actor, "read", each.id)]
+    policy.require(actor, "read")
+    return accounts.every() if actor.accounts is None else accounts.among(actor.accounts)
 
 
 def get(name: str, actor: Actor) -> AccountView:
@@ -36,6 +50,9 @@ def connected(actor: Actor) -> list[AccountView]:
 
 
 def page(query: PageQuery, actor: Actor) -> AccountPage:
-    found = accounts.page(query.cursor, query.limit)
-    items = [view(it, clock.now()) for it in found.items if policy.allows(actor, "read", it.id)]
-    return AccountPage(items, found.cursor)
+    policy.require(actor, "read")
+    if actor.accounts is None:
+        found = accounts.page(query.cursor, query.limit)
+    else:
+        found = listing.of_records(accounts.repo, readable(actor), query.cursor, query.limit)
+    return AccountPage([view(each, clock.now()) for each in found.items], found.cursor)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from duepost import clock
 from duepost.access import policy
 from duepost.accounts import meta_app, tokens
-from duepost.errors import Conflict, Invalid, Unavailable
+from duepost.errors import Conflict, Forbidden, Invalid, Unavailable
 from duepost.model.account import Account
 from duepost.model.account_view import AccountView, view
 from duepost.model.actor import Actor
@@ -32,7 +32,12 @@ def connect(token: str, actor: Actor, *, short_lived: bool = False) -> AccountVi
     if len(token) > MAX_TOKEN_LENGTH or not re.fullmatch(r"[!-~]+", token):
         raise Invalid.at("access_token", "This is not a token. Paste it whole, and nothing else.")
     profile = _owner(token)
-    policy.require(actor, "connect_account", str(profile.id))
+    # The same words whether or not that account is connected.
+    if not policy.reaches(actor, str(profile.id)):
+        raise Forbidden(
+            f"@{profile.username} is not one of this key's accounts. "
+            "Connecting another needs a key for all accounts."
+        )
     earlier = accounts.repo.find(str(profile.id))
     if earlier:
         _require_not_being_deleted(earlier)

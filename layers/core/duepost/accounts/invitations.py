@@ -11,6 +11,10 @@ from duepost.threads import oauth
 from duepost.threads.errors import ThreadsError
 
 
+def are_possible(actor: Actor) -> bool:
+    return policy.allows(actor, "connect_account") and meta_app.is_set()
+
+
 def start(base_url: str, actor: Actor) -> Invitation:
     """Gives a link that connects the account of whoever follows it, once, within an hour."""
     policy.require(actor, "connect_account")

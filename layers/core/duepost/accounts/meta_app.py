@@ -24,6 +24,10 @@ def find() -> App | None:
     return App(stored.app_id, tokens.unseal(meta_apps.ID, stored.sealed_secret)) if stored else None
 
 
+def is_set() -> bool:
+    return meta_apps.repo.find(meta_apps.ID) is not None
+
+
 def get() -> App:
     if app := find():
         return app

@@ -1,11 +1,11 @@
 """Finds what needs attention: an outage, and every post and account that has advice."""
 
-from functools import partial
+from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from duepost import clock, parallel, settings
+from duepost import clock, settings
 from duepost.access import policy
 from duepost.accounts import account_queries
 from duepost.model import timing
@@ -53,19 +53,24 @@ def outage(accounts: list[AccountView]) -> OutageSummary | None:
     if not down:
         return None
     first = min((outage for _, outage in down), key=lambda outage: outage.since)
-    due = partial(posts.count, "pending", most=MAX_COUNT, until=clock.now())
+    held_up = [account.id for account, _ in down]
     return OutageSummary(
         since=first.since,
         next_probe_at=min(outage.next_probe_at for _, outage in down),
         error=first.error,
         usernames=[account.username for account, _ in down],
-        waiting=min(sum(parallel.each(due, [account.id for account, _ in down])), MAX_COUNT),
+        waiting=posts.count("pending", among=held_up, most=MAX_COUNT, until=clock.now()),
     )
 
 
 def has_failures(actor: Actor) -> bool:
     policy.require(actor, "read")
-    return count("failed", most=1) > 0
+    return count("failed", among=actor.accounts, most=1) > 0
+
+
+def has_drafts(actor: Actor) -> bool:
+    policy.require(actor, "read")
+    return count("draft", among=actor.accounts, most=1) > 0
 
 
 def post_counts(accounts: list[AccountView], actor: Actor) -> PostCounts:
@@ -77,19 +82,19 @@ def post_counts(accounts: list[AccountView], actor: Actor) -> PostCounts:
         others += (post for post in found.items if post.account not in troubled)
         if not (cursor := found.cursor):
             break
-    through_account = sum(count("pending", account) for account in troubled)
-    failed = count("failed")
+    through_account = count("pending", among=troubled)
+    failed = count("failed", among=actor.accounts)
     return PostCounts(
-        pending=count("pending"),
-        drafts=count("draft"),
+        pending=count("pending", among=actor.accounts),
+        drafts=count("draft", among=actor.accounts),
         failed=failed,
         at_risk=through_account + sum(bool(post.at_risk) for post in others),
         need_attention=failed + through_account + len(others),
     )
 
 
-def count(state: State, account: str | None = None, most: int = MAX_COUNT) -> int:
-    return posts.count(state, account, most=most)
+def count(state: State, among: Collection[str] | None = None, most: int = MAX_COUNT) -> int:
+    return posts.count(state, among=among, most=most)
 
 
 def _pending(actor: Actor, cursor: str | None) -> PostPage:

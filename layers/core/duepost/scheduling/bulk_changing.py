@@ -135,7 +135,7 @@ def apply(
 
 
 def _apply_batch(change: Change, revisions: dict[str, int], key: str, actor: Actor) -> Changed:
-    found = posts.repo.find_many(list(revisions))
+    found = post_queries.stored_among(list(revisions), actor)
     decider = _Decider(change, key, actor, accounts.by_id(post.account for post in found))
 
     def decide(post: Post) -> Post:

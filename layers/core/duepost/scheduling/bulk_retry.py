@@ -19,7 +19,7 @@ from duepost.model.requests import BulkRetry
 from duepost.model.retry_summary import Summary
 from duepost.publishing import order
 from duepost.scheduling.changing import authorize, change, checked
-from duepost.scheduling.post_queries import show_all
+from duepost.scheduling.post_queries import show_all, stored_among
 from duepost.store import accounts, posts
 
 # A request has 29 seconds, and the page that is begun last must end within them.
@@ -64,12 +64,8 @@ def retry(request: BulkRetry, actor: Actor) -> Retried:
     if request.ids:
         return retry_each(request.ids, actor, dry_run=request.dry_run)
     account = request.account and authorized(request.account, actor, "retry").id
-    page = posts.page(account=account, state="failed", cursor=request.cursor)
-    chosen = [
-        post.id
-        for post in page.items
-        if _is_chosen(post, request) and policy.allows(actor, "read", post.account)
-    ]
+    page = posts.page(account=account, among=actor.accounts, state="failed", cursor=request.cursor)
+    chosen = [post.id for post in page.items if _is_chosen(post, request)]
     retried = retry_each(chosen, actor, only_failed=True, dry_run=request.dry_run)
     return retried._replace(cursor=page.cursor)
 
@@ -93,7 +89,7 @@ def retry_each(
     """One post's refusal doesn't stop the others. Nothing is ever republished this way."""
     policy.require(actor, "retry")
     unique = list(dict.fromkeys(post_ids))
-    read = {post.id: post for post in posts.repo.find_many(unique)}
+    read = {post.id: post for post in stored_among(unique, actor)}
     # A post that will be left as it is takes no turn.
     turns = _turns([it for it in read.values() if it.state == "failed" or not only_failed])
 

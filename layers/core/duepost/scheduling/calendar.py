@@ -17,7 +17,7 @@ from duepost.model.post import SLOT_HOLDING, Post, State
 from duepost.scheduling.post_queries import show_all
 from duepost.scheduling.slots import slot_rules
 from duepost.schemas.posts import PostPage
-from duepost.store import accounts, listing, posts
+from duepost.store import listing, posts
 
 # Each has an index of its own, so cancelled posts cost nothing. `pending` has the running ones.
 _SHOWN: tuple[State, ...] = ("draft", "pending", "published", "failed")
@@ -50,15 +50,14 @@ def read(
     most: int,
 ) -> Calendar:
     """Leaves out cancelled posts, and drafts with no time. A cursor leads past `most` posts."""
-    # The posts of a removed account can still be shown by its id.
-    account = account and (accounts.repo.find(account) or accounts.get(account)).id
+    account = account and account_queries.with_posts(account, actor).id
     policy.require(actor, "read", account)
-    found, further = _first(most, _in_order(account, start, end, cursor))
+    found, further = _first(most, _in_order(account, actor, start, end, cursor))
     if found and cursor:
         start = found[0].scheduled_at + _INSTANT
     if further:
         end = found[-1].scheduled_at
-    shown = [it for it in found if _is_shown(it) and policy.allows(actor, "read", it.account)]
+    shown = list(filter(_is_shown, found))
     taken = {(it.account, it.scheduled_at) for it in shown if it.state in SLOT_HOLDING}
     views = {each: account_view.view(each, clock.now()) for each in account_queries.readable(actor)}
     free = [
@@ -81,10 +80,12 @@ def posts_at(account_id: str, moment: datetime, actor: Actor) -> list[str]:
 
 
 def _in_order(
-    account: str | None, start: datetime, end: datetime, cursor: str | None
+    account: str | None, actor: Actor, start: datetime, end: datetime, cursor: str | None
 ) -> Iterator[Post]:
     def in_state(state: State) -> Iterator[Post]:
-        page = partial(posts.page, account=account, state=state, since=start, until=end)
+        page = partial(
+            posts.page, account=account, among=actor.accounts, state=state, since=start, until=end
+        )
         first = cursor
         pages = listing.pages(lambda cursor: page(cursor=cursor or first))
         # An index may lag behind a post that has just been moved out of the period.

@@ -23,7 +23,7 @@ from duepost.model.post_view import ContentView, PostView
 from duepost.model.requests import Approval, PostBody, Rejection
 from duepost.publishing import enqueue, order
 from duepost.scheduling import creating
-from duepost.scheduling.post_queries import show
+from duepost.scheduling.post_queries import require_in_reach, show
 from duepost.scheduling.slots import allocation
 from duepost.store import accounts, posts
 from duepost.telemetry import log
@@ -32,6 +32,7 @@ _TIMING_FIELDS = {"scheduled_at", "next_slot", "on_break", "labels"}
 
 
 def authorize(post: Post, action: PostAction, actor: Actor, revision: int | None = None) -> None:
+    require_in_reach(post, actor)
     policy.require(actor, action, post.account, draft=post.state == "draft")
     allowed_actions.require_revision(post, revision)
 

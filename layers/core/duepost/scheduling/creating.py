@@ -9,6 +9,7 @@ from pynamodb.transactions import TransactWrite
 
 from duepost import clock, ids, settings
 from duepost.access import policy
+from duepost.accounts import account_queries
 from duepost.decoding import decode
 from duepost.errors import Invalid, KeyReused
 from duepost.media import retention, uploads
@@ -20,10 +21,10 @@ from duepost.model.post import Part, Post
 from duepost.model.post_view import PostView
 from duepost.model.requests import NewPost
 from duepost.publishing import enqueue
-from duepost.scheduling import reply_targets
+from duepost.scheduling import idempotency, reply_targets
 from duepost.scheduling.post_queries import show
 from duepost.scheduling.slots import allocation, slot_rules
-from duepost.store import accounts, posts
+from duepost.store import posts
 from duepost.telemetry import log
 
 
@@ -44,17 +45,21 @@ def schedule(
     """
     given = decode(data, NewPost)
     policy.require(actor, "create", draft=given.draft)
+    named = account_queries.find(given.account, actor)
+    # This comes before validation: by now the time of a repeated request may have passed.
+    if idempotency_key:
+        earlier = idempotency.earlier_posts(idempotency_key, given.account, named, actor)
+        if repeated := _repeated(earlier, given, typed_time, named):
+            return show(repeated, actor)
+    request = validation.checked(given, clock.now())
+    account = _connected(given.account, named)
+    policy.require(actor, "create", account.id, draft=request.draft)
     post_id, digest = ids.new(), None
     if idempotency_key:
-        post_id, digest = id_for_key(idempotency_key), digest_of(given, typed_time)
-        # This comes before validation: by now the time of a repeated request may have passed.
-        if earlier := posts.repo.find(post_id):
-            return _same_request(earlier, given, typed_time, actor)
-    request = validation.checked(given, clock.now())
-    account = connected_account(request.account)
-    policy.require(actor, "create", account.id, draft=request.draft)
-    if idempotency_key and (earlier := _crossposted(idempotency_key, account)):
-        return _same_request(earlier, replace(given, account=account.id), typed_time, actor)
+        post_id, _ = idempotency.post_ids(idempotency_key, account.id, actor)
+        # A crosspost names its accounts by id, and may be what repeats this request.
+        as_stored = given if actor.accounts is None else replace(given, account=account.id)
+        digest = digest_of(as_stored, typed_time)
     post = new_post(post_id, digest, request, account, actor)
     retention.retain_for(post, dry_run=dry_run)
     if request.next_slot:
@@ -65,7 +70,8 @@ def schedule(
     if transaction:
         return show(enqueue.save_in(transaction, post), actor, account)
     if not (stored := enqueue.save(post)):
-        return _same_request(posts.repo.get(post_id), given, typed_time, actor)
+        winner = posts.repo.get(post_id)
+        return show(_repeated([winner], given, typed_time, account) or winner, actor)
     log.info("scheduled", post_id=post_id, account=post.account, by=actor.label)
     if not request.next_slot:
         allocation.note(account, [(None, stored)])
@@ -85,21 +91,11 @@ def _encoded(request: NewPost, typed_time: str | None) -> bytes:
     )
 
 
-def id_for_key(idempotency_key: str) -> str:
-    return ids.derived(f"post:{idempotency_key}")
+def connected_account(name: str, actor: Actor) -> Account:
+    return _connected(name, account_queries.find(name, actor))
 
 
-def key_for_account(idempotency_key: str, account: Account) -> str:
-    """For one post of a crosspost. No header can hold a line break, so it is nobody's own key."""
-    return f"{idempotency_key}\n{account.id}"
-
-
-def _crossposted(idempotency_key: str, account: Account) -> Post | None:
-    return posts.repo.find(id_for_key(key_for_account(idempotency_key, account)))
-
-
-def connected_account(name: str) -> Account:
-    account = accounts.find(name)
+def _connected(name: str, account: Account | None) -> Account:
     if not account or account.state != "connected":
         raise Invalid.at("account", f"No account {name} is connected.")
     return account
@@ -137,21 +133,33 @@ def with_warnings(post: Post, account: Account) -> Post:
     return replace(post, warnings=tuple(found))
 
 
-def _same_request(
-    earlier: Post, request: NewPost, typed_time: str | None, actor: Actor
-) -> PostView:
-    policy.require(actor, "read", earlier.account)
+def _repeated(
+    earlier: Iterable[Post], request: NewPost, typed_time: str | None, account: Account | None
+) -> Post | None:
+    """Raises `KeyReused` if there are earlier posts, and this request made none of them."""
+    other = None
+    for post in earlier:
+        names = [request.account]
+        if idempotency.is_for(post, request.account, account):
+            names.append(post.account)
+        if any(_is_same_request(post, replace(request, account=it), typed_time) for it in names):
+            return post
+        other = post
+    if other:
+        raise KeyReused(other.id)
+    return None
+
+
+def _is_same_request(earlier: Post, request: NewPost, typed_time: str | None) -> bool:
     # The first request may have come without its typed time.
     bodies = {_encoded(request, typed_time), _encoded(request, None)}
     if earlier.request_digest in set(map(ids.derived, bodies)):
-        return show(earlier, actor)
+        return True
     # A repeated command uploads its files anew, so a copy counts as the file that it copies.
     for new, old in zip(_uploads_in(request.contents), _uploads_in(earlier.contents), strict=False):
         if new != old and uploads.are_alike(new, old):
             bodies = {body.replace(new.encode(), old.encode()) for body in bodies}
-    if earlier.request_digest not in set(map(ids.derived, bodies)):
-        raise KeyReused(earlier.id)
-    return show(earlier, actor)
+    return earlier.request_digest in set(map(ids.derived, bodies))
 
 
 def _uploads_in(contents: Iterable[Content]) -> list[str]:

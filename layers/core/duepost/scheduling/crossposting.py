@@ -9,7 +9,7 @@ from duepost.errors import Invalid
 from duepost.model.actor import Actor
 from duepost.model.post_view import PostView
 from duepost.model.requests import NewCrosspost
-from duepost.scheduling import creating, post_queries
+from duepost.scheduling import creating, idempotency, post_queries
 from duepost.store import posts
 
 
@@ -49,23 +49,26 @@ def schedule(
 def made_with(idempotency_key: str, actor: Actor) -> list[PostView]:
     """The posts that this idempotency key has made, for one account or for several."""
     owners = account_queries.readable(actor)
-    keys = [idempotency_key, *(creating.key_for_account(idempotency_key, it) for it in owners)]
-    return post_queries.among([creating.id_for_key(key) for key in keys], actor)
+    keys = [
+        idempotency_key,
+        *(idempotency.key_for_account(idempotency_key, it.id) for it in owners),
+    ]
+    return post_queries.among([idempotency.id_for_key(key) for key in keys], actor)
 
 
 def _targets(request: NewCrosspost, key: str | None, actor: Actor) -> list[tuple[str, str | None]]:
     """Each account once, however it was named, with the idempotency key of its post."""
     # The key may have been used for one of the accounts alone.
-    single = posts.repo.find(creating.id_for_key(key)) if key else None
+    single = posts.repo.find(idempotency.id_for_key(key)) if key else None
     targets: dict[str, tuple[str, str | None]] = {}
     for name in request.accounts:
         try:
-            account = creating.connected_account(name)
+            account = creating.connected_account(name, actor)
         except Invalid as invalid:
             raise Invalid.at("accounts", invalid.problems[0].message) from None
         policy.require(actor, "create", account.id, draft=request.draft)
         if single and single.account == account.id:
             targets.setdefault(account.id, (name, key))
         else:
-            targets[account.id] = (account.id, key and creating.key_for_account(key, account))
+            targets[account.id] = (account.id, key and idempotency.key_for_account(key, account.id))
     return list(targets.values())

@@ -15,12 +15,25 @@ from duepost.model.actor import Actor
 from duepost.model.imported import Editable
 from duepost.model.post import Post
 from duepost.publishing import enqueue
-from duepost.scheduling import creating
-from duepost.schemas.imports import Batch, BatchRow, ImportPage, ImportQuery, ImportView
+from duepost.schemas.imports import Batch, ImportPage, ImportQuery, ImportView
 from duepost.store import import_records
 from duepost.store.import_records import Import, ImportBatch, Replaced, RowPost
+from duepost.store.repository import MAX_ID_LENGTH
 
 _MAX_BATCHES = 2_000
+
+
+def id_for(chosen: str | None, account: Account, actor: Actor) -> str:
+    """An id that a key for some accounts chose holds for one account, so no two clients meet."""
+    if not chosen or actor.accounts is None:
+        return chosen or ids.new()
+    begun = import_records.imports.find(chosen)
+    return chosen if begun and begun.account == account.id else _for_account(chosen, account.id)
+
+
+def _for_account(chosen: str, account_id: str) -> str:
+    """No request can choose an id with a dot."""
+    return f"{chosen}.{account_id}"
 
 
 def record(
@@ -52,9 +65,8 @@ def record(
     import_records.imports.upsert(new, extended)
 
 
-def save_update(import_id: str, row: BatchRow, before: Post, after: Post) -> Post | None:
+def save_update(import_id: str, row_id: str, before: Post, after: Post) -> Post | None:
     """Keeps what the post was, for an undo. None if the post has changed since it was read."""
-    row_id = creating.id_for_key(row.key)
     earlier = Replaced(
         id=import_records.replaced_id(import_id, before.id),
         created_at=clock.now(),
@@ -77,7 +89,8 @@ def save_update(import_id: str, row: BatchRow, before: Post, after: Post) -> Pos
 def page(query: ImportQuery, actor: Actor) -> ImportPage:
     """The newest first. A page may be short, or empty."""
     account = authorized(query.account, actor, "read").id if query.account else None
-    found = import_records.latest(query.cursor, query.limit)
+    among = [account] if account and actor.accounts is not None else actor.accounts
+    found = import_records.latest(query.cursor, query.limit, among)
     shown = [
         _view(each)
         for each in found.items
@@ -91,11 +104,22 @@ def get(import_id: str, actor: Actor) -> ImportView:
 
 
 def permitted(import_id: str, actor: Actor, action: Action) -> Import:
-    found = import_records.imports.find(import_id)
-    if not found or found.created_at + import_records.KEEP <= clock.now():
+    def is_shown(it: Import) -> bool:
+        is_kept = it.created_at + import_records.KEEP > clock.now()
+        return is_kept and policy.reaches(actor, it.account)
+
+    named = import_records.imports.find(import_id)
+    found = [named] if named and is_shown(named) else []
+    if not found and len(import_id) <= MAX_ID_LENGTH:
+        own = [_for_account(import_id, account) for account in sorted(actor.accounts or ())]
+        found = list(filter(is_shown, import_records.imports.find_many(own)))
+    if not found:
         raise NotFound(f"No import of the last {import_records.KEEP.days} days has this id.")
-    policy.require(actor, action, found.account)
-    return found
+    if len(found) > 1:
+        choices = ", ".join(each.id for each in found)
+        raise Conflict(f"Imports of several accounts have this id. Name one of {choices}.")
+    policy.require(actor, action, found[0].account)
+    return found[0]
 
 
 def _view(it: Import) -> ImportView:

@@ -19,7 +19,7 @@ from duepost.model.imported import Editable
 from duepost.model.post import SLOT_HOLDING, Post
 from duepost.model.requests import NewPost
 from duepost.model.timing import time_problem
-from duepost.scheduling import changing, creating
+from duepost.scheduling import changing, idempotency
 from duepost.schemas.imports import (
     BatchRow,
     Change,
@@ -61,17 +61,18 @@ def waiting(account: Account, but_of_import: str | None = None) -> Iterator[Sket
 
 
 def known_posts(
-    rows: Sequence[BatchRow], account: Account
+    rows: Sequence[BatchRow], account: Account, actor: Actor
 ) -> tuple[dict[int, Known], dict[int, Post]]:
     """By row, the post that its key or its id names: those that count, and the withdrawn ones."""
-    own_ids = [creating.id_for_key(row.key) for row in rows]
-    updated = {each.id: each.post_id for each in import_records.row_posts.find_many(own_ids)}
+    # The last one that exists counts, so the id that this actor would give comes last.
+    row_ids = [idempotency.post_ids(row.key, account.id, actor)[::-1] for row in rows]
+    links = import_records.row_posts.find_many(list(chain.from_iterable(row_ids)))
+    updated = {each.id: each.post_id for each in links}
     candidates = [
         (row.row, post_id, post_id != named)
-        for row, own_id in zip(rows, own_ids, strict=True)
+        for row, own in zip(rows, row_ids, strict=True)
         for named in [row.update.id if row.update else row.exported_id]
-        # The last one that exists counts.
-        for post_id in (updated.get(own_id), *((own_id, named) if row.update else (named, own_id)))
+        for post_id in (*map(updated.get, own), *((*own, named) if row.update else (named, *own)))
         if post_id and len(post_id) <= MAX_ID_LENGTH
     ]
     found = {post.id: post for post in posts.repo.find_many([id for _, id, _ in candidates])}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from duepost import clock, ids, parallel
+from duepost import clock, parallel
 from duepost.access import policy
 from duepost.decoding import decode
 from duepost.errors import Conflict, Forbidden, Invalid
@@ -16,7 +16,7 @@ from duepost.model.post import Post
 from duepost.model.requests import NewPost
 from duepost.model.timing import PAST_TOLERANCE
 from duepost.publishing import enqueue
-from duepost.scheduling import creating, import_history, import_matches
+from duepost.scheduling import creating, idempotency, import_history, import_matches
 from duepost.scheduling.slots import allocation
 from duepost.schemas.imports import (
     MAX_WEIGHT,
@@ -34,7 +34,7 @@ from duepost.telemetry import log
 
 
 def account_for(name: str, actor: Actor) -> Account:
-    account = creating.connected_account(name)
+    account = creating.connected_account(name, actor)
     policy.require(actor, "import", account.id)
     return account
 
@@ -46,7 +46,9 @@ def run(batch: Batch, actor: Actor) -> Imported:
     work.sort_rows()
     work.give_slots()
     work.finish()
-    return Imported([work.outcomes[row.row] for row in batch.rows], work.import_id)
+    return Imported(
+        [work.outcomes[row.row] for row in batch.rows], batch.import_id or work.import_id
+    )
 
 
 class _Work:
@@ -54,7 +56,7 @@ class _Work:
 
     def __init__(self, batch: Batch, account: Account, actor: Actor) -> None:
         self.batch, self.account, self.actor = batch, account, actor
-        self.import_id = batch.import_id or ids.new()
+        self.import_id = import_history.id_for(batch.import_id, account, actor)
         self.rows = {row.row: row for row in batch.rows}
         self.outcomes: dict[int, Outcome] = {}
         self.new: dict[int, Post] = {}
@@ -64,7 +66,7 @@ class _Work:
 
     def sort_rows(self) -> None:
         # This comes before validation: by now a row's time may have passed, or its media gone.
-        known, withdrawn = import_matches.known_posts(self.batch.rows, self.account)
+        known, withdrawn = import_matches.known_posts(self.batch.rows, self.account, self.actor)
         unsure: list[Sketch] = []
         for row in self.batch.rows:
             with self._refusing(row.row):
@@ -124,7 +126,7 @@ class _Work:
             self.outcomes[row.row] = _outcome(row.row, withdrawn, "exists")
             return request
         checked = validation.checked(request, now)
-        post_id, digest = creating.id_for_key(row.key), creating.digest_of(request)
+        post_id, digest = self._id_for(row), creating.digest_of(request)
         post = creating.new_post(post_id, digest, checked, self.account, self.actor)
         if withdrawn and withdrawn.id == post_id:
             post = imported.in_place_of(withdrawn, post, self.actor)
@@ -153,7 +155,8 @@ class _Work:
         """Gives the change that the account's slots have yet to hear of."""
         before = self.updates[number][0] if number in self.updates else None
         if before:
-            stored = import_history.save_update(self.import_id, self.rows[number], before, post)
+            row_id = self._id_for(self.rows[number])
+            stored = import_history.save_update(self.import_id, row_id, before, post)
         else:
             stored = enqueue.save(post)
         if stored:
@@ -163,6 +166,9 @@ class _Work:
         else:
             self.outcomes[number] = _outcome(number, posts.repo.get(post.id), "exists")
         return (before, stored) if stored and number not in self.slot_rows else None
+
+    def _id_for(self, row: BatchRow) -> str:
+        return idempotency.post_ids(row.key, self.account.id, self.actor)[0]
 
     @contextmanager
     def _refusing(self, number: int) -> Iterator[None]:

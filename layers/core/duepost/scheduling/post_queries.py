@@ -8,6 +8,7 @@ import msgspec
 
 from duepost import clock, settings
 from duepost.access import policy
+from duepost.accounts import account_queries
 from duepost.errors import Invalid
 from duepost.model import timing
 from duepost.model.account import Account
@@ -28,18 +29,29 @@ MAX_SEARCH_CALLS = 10
 
 def get(post_id: str, actor: Actor) -> PostView:
     post = posts.repo.get(post_id)
+    require_in_reach(post, actor)
     policy.require(actor, "read", post.account)
     return show(post, actor)
 
 
-def among(post_ids: Sequence[str], actor: Actor) -> list[PostView]:
+def require_in_reach(post: Post, actor: Actor) -> None:
+    """A post beyond the actor's reach is like one that doesn't exist."""
+    if not policy.reaches(actor, post.account):
+        raise posts.not_found(post.id)
+
+
+def stored_among(post_ids: Sequence[str], actor: Actor) -> list[Post]:
     """Those of these posts that exist and that the actor may read, in the order given."""
     found = posts.repo.find_many(list(dict.fromkeys(post_ids)))
-    return show_all([it for it in found if policy.allows(actor, "read", it.account)], actor)
+    return [post for post in found if policy.allows(actor, "read", post.account)]
+
+
+def among(post_ids: Sequence[str], actor: Actor) -> list[PostView]:
+    return show_all(stored_among(post_ids, actor), actor)
 
 
 def page(query: PostQuery, actor: Actor) -> PostPage:
-    account = _account(query)
+    account = _account(query, actor)
     found = _find(query, account, actor)
     views = fitting(show_all(found.items, actor, {account.id: account} if account else None))
     if len(views) < len(found.items):
@@ -49,7 +61,7 @@ def page(query: PostQuery, actor: Actor) -> PostPage:
 
 def find(query: PostQuery, actor: Actor) -> Page[Post]:
     """The stored posts, for a service that acts on a filter."""
-    return _find(query, _account(query), actor)
+    return _find(query, _account(query, actor), actor)
 
 
 def _find(query: PostQuery, account: Account | None, actor: Actor) -> Page[Post]:
@@ -70,6 +82,7 @@ def _find(query: PostQuery, account: Account | None, actor: Actor) -> Page[Post]
         read = partial(posts.search, wanted, calls=calls)
     found = read(
         account=account_id,
+        among=actor.accounts,
         state=query.state,
         since=query.since,
         until=until,
@@ -114,8 +127,5 @@ def _view(post: Post, account: Account | None, actor: Actor) -> PostView:
     )
 
 
-def _account(query: PostQuery) -> Account | None:
-    """The posts of a removed account can still be listed by its id."""
-    if not (name := query.account):
-        return None
-    return (accounts.repo.find(name) if name.isdigit() else None) or accounts.get(name)
+def _account(query: PostQuery, actor: Actor) -> Account | None:
+    return account_queries.with_posts(query.account, actor) if query.account else None

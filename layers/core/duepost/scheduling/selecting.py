@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
-from duepost.access import policy
 from duepost.errors import DuepostError, Invalid, NotFound
 from duepost.model.actor import Actor
 from duepost.model.bulk_changes import ChangeAction, PreviewRequest
@@ -57,7 +56,7 @@ def missing(post_ids: Iterable[str], found: Sequence[Post]) -> dict[str, Duepost
 def _named(post_ids: list[str], place: str | None, actor: Actor) -> Selected:
     start = _number(place or "0", len(post_ids) + 1)
     named, end = post_ids[start : start + MAX_PAGE], start + MAX_PAGE
-    found = [it for it in posts.repo.find_many(named) if policy.allows(actor, "read", it.account)]
+    found = post_queries.stored_among(named, actor)
     places = [str(start + named.index(post.id) + 1) for post in found]
     return Selected(found, places, missing(named, found), str(end) if end < len(post_ids) else None)
 

@@ -1,9 +1,9 @@
 """The stack's status, the doctor's report and rehearsals."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from duepost.model.account_view import AccountView
 from duepost.model.rehearsal import StepName, StepOutcome, StepReason
@@ -39,9 +39,9 @@ class Status(Struct, frozen=True):
     last_tick_at: datetime | None
     next_due_at: datetime | None
     overdue_seconds: int
-    queued: int
-    dead_letters: int
-    alarms: list[str]
+    queued: Annotated[int | None, Meta(description="Null for a key for some accounts.")]
+    dead_letters: Annotated[int | None, Meta(description="Null for a key for some accounts.")]
+    alarms: Annotated[list[str], Meta(description="Empty for a key for some accounts.")]
     outage: OutageSummary | None
     posts: PostCounts
     accounts: list[AccountView]

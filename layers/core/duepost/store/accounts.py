@@ -38,6 +38,12 @@ def every() -> list[Account]:
     return [account for found in listing.pages(page) for account in found]
 
 
+def among(ids: Iterable[str]) -> list[Account]:
+    """Like `every`, for these accounts. It reads no other."""
+    found = (each for each in by_id(ids).values() if each.state != "removed")
+    return sorted(found, key=lambda account: str(_attributes(account)["position"]))
+
+
 def by_id(ids: Iterable[str]) -> dict[str, Account]:
     """With one read, and the removed ones too."""
     return {account.id: account for account in repo.find_many(list(set(ids)))}
@@ -57,7 +63,11 @@ def find(name: str) -> Account | None:
 def get(name: str) -> Account:
     if account := find(name):
         return account
-    raise NotFound(f"No account {name[:64]} is connected.")
+    raise not_found(name)
+
+
+def not_found(name: str) -> NotFound:
+    return NotFound(f"No account {name[:64]} is connected.")
 
 
 def claim_username(account: Account, earlier: Account | None) -> None:

@@ -1,5 +1,6 @@
 """What is kept of imports: enough to undo one, and to know a row that has updated a post."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import chain
@@ -11,6 +12,7 @@ from duepost.model.record import Record
 from duepost.store import listing
 from duepost.store.listing import Page
 from duepost.store.repository import Attributes, Repository
+from duepost.store.table import Index
 
 KEEP = timedelta(days=30)
 
@@ -56,7 +58,13 @@ def _expiry(record: Expiring) -> Attributes:
 
 def _listed(record: Import) -> Attributes:
     position = f"{clock.stamp(record.created_at)}#{record.id}"
-    return {"kind": "import", "position": position, **_expiry(record)}
+    listed = {"kind": "import", "position": position, "account_stage": _partition(record.account)}
+    return {**listed, **_expiry(record)}
+
+
+def _partition(account_id: str) -> str:
+    """No post has this stage, so an account's imports have a partition of their own."""
+    return f"{account_id}#import"
 
 
 imports = Repository("import", Import, _listed)
@@ -69,11 +77,14 @@ def replaced_id(import_id: str, post_id: str) -> str:
     return ids.derived(f"{import_id}:{post_id}")
 
 
-def latest(cursor: str | None, limit: int) -> Page[Import]:
+def latest(cursor: str | None, limit: int, among: Collection[str] | None) -> Page[Import]:
+    """Those of the accounts `among`. None is all."""
     # DynamoDB removes expired items days late.
     start = clock.stamp(clock.now() - KEEP)
+    index: Index = "by_kind" if among is None else "by_account_stage"
+    keys = ["import"] if among is None else map(_partition, among)
     return listing.page(
-        imports, "by_kind", "import", start=start, cursor=cursor, limit=limit, descending=True
+        imports, index, *keys, start=start, cursor=cursor, limit=limit, descending=True
     )
 
 

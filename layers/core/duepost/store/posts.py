@@ -1,9 +1,10 @@
 """Where posts are kept, and how they are listed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 
-from duepost import clock
+from duepost import clock, parallel
+from duepost.errors import NotFound
 from duepost.model import timing
 from duepost.model.post import Post, State
 from duepost.model.record import MAX_PAGE
@@ -49,9 +50,15 @@ def _attributes(post: Post) -> Attributes:
 repo = Repository("post", Post, _attributes, post_formats.UPGRADES)
 
 
+def not_found(post_id: str) -> NotFound:
+    """What `repo.get` raises for an id that no post has."""
+    return NotFound(f"There is no post with the id {post_id}.")
+
+
 def page(
     *,
     account: str | None = None,
+    among: Collection[str] | None = None,
     state: State | None = None,
     since: datetime | None = None,
     until: datetime | None = None,
@@ -63,12 +70,14 @@ def page(
 
     `pending` includes the running posts. An index may lag, so a page can be short, or hold a post
     that has just left the state; only a missing cursor ends the list.
+
+    Without `account`, it lists the accounts `among`, and reads no row of another. None is all.
     """
-    (index, key), (start, end) = _index_for(account, state), _bounds(since, until)
+    (index, keys), (start, end) = _partitions(account, among, state), _bounds(since, until)
     return listing.page(
         repo,
         index,
-        key,
+        *keys,
         start=start,
         end=end,
         cursor=cursor,
@@ -81,6 +90,7 @@ def search(
     wanted: Search,
     *,
     account: str | None,
+    among: Collection[str] | None,
     state: State | None,
     since: datetime | None,
     until: datetime | None,
@@ -89,8 +99,20 @@ def search(
     descending: bool,
     calls: int,
 ) -> Page[Post]:
-    """Like `page`, for the posts that match. It makes at most `calls` calls to the table."""
+    """Like `page`, for the posts that match. It makes at most `calls` calls to the table.
+
+    With `among`, the queries that are made together for its accounts count as one call.
+    """
     start, end = _bounds(since, until)
+
+    def is_wanted(post: Post) -> bool:
+        return state in (None, post.state) and wanted.finds(post)
+
+    if among is not None:
+        # `by_words` has one partition. Its cost and its cursors would tell of other accounts.
+        index, keys = _partitions(account, among, state)
+        own = listing.position_pages(index, keys, start, end, cursor, descending)
+        return filtered_listing.page(repo, own, is_wanted, limit=limit, calls=calls)
     if state and state not in word_index.SIDE_STAGES:
         # Only time tells these rows apart: the published posts end where the pending ones begin.
         is_past, calls = state == "published", calls - 1
@@ -108,7 +130,7 @@ def search(
     return filtered_listing.page(
         repo,
         (([it for it in places if it != after], reached) for places, reached in pages),
-        lambda post: state in (None, post.state) and wanted.finds(post),
+        is_wanted,
         limit=limit,
         calls=calls,
     )
@@ -120,11 +142,17 @@ def _bounds(since: datetime | None, until: datetime | None) -> tuple[str, str]:
 
 
 def count(
-    state: State, account: str | None = None, *, most: int, until: datetime | None = None
+    state: State,
+    account: str | None = None,
+    *,
+    among: Collection[str] | None = None,
+    most: int,
+    until: datetime | None = None,
 ) -> int:
     """It costs a read of each row, so it stops at `most`."""
     before = Item.position < clock.stamp(until) if until else None
-    return table.count(*_index_for(account, state), most, before)
+    index, keys = _partitions(account, among, state)
+    return min(sum(parallel.each(lambda key: table.count(index, key, most, before), keys)), most)
 
 
 def times_after(
@@ -140,6 +168,16 @@ def waiting_before(post: Post, since: datetime | None, most: int) -> list[str]:
     within = Item.position.between(clock.stamp(since) if since else listing.FIRST, position(post))
     rows = table.query(*_index_for(post.account, "pending"), within, limit=most, descending=True)
     return [row.record_id for row in rows if row.record_id != post.id]
+
+
+def _partitions(
+    account: str | None, among: Collection[str] | None, state: State | None
+) -> tuple[Index, list[str]]:
+    if account or among is None:
+        index, key = _index_for(account, state)
+        return index, [key]
+    keys = [_index_for(each, state)[1] for each in among]
+    return "by_account_stage" if state else "by_account", keys
 
 
 def _index_for(account: str | None, state: State | None) -> tuple[Index, str]:

@@ -137,6 +137,11 @@ def may(action: Action, *, draft: bool = False) -> bool:
     return policy.allows(g.actor, action, draft=draft)
 
 
+def has_one_account() -> bool:
+    """Whether the key is for a single account. Its holder needs no list of accounts."""
+    return len(g.actor.accounts or ()) == 1
+
+
 def here() -> str:
     if request.method != "GET":
         return back()
@@ -213,6 +218,7 @@ def _equip_templates(state: BlueprintSetupState) -> None:
         clock=clock,
         display=display,
         form_token=protection.form_token,
+        has_one_account=has_one_account,
         here=here,
         link=link,
         may=may,

@@ -4,10 +4,10 @@ from collections import defaultdict
 from typing import Any
 from urllib.parse import quote
 
-from flask import Response, g, request
+from flask import Response, g, redirect, request
 from flask.typing import ResponseReturnValue
 
-from duepost.accounts import account_queries, connecting, invitations, managing, meta_app, quota
+from duepost.accounts import account_queries, connecting, invitations, managing, quota
 from duepost.decoding import decode
 from duepost.errors import Conflict, DuepostError, Invalid
 from duepost.model.account_view import AccountView
@@ -17,13 +17,15 @@ from duepost.scheduling.slots import allocation
 from duepost.web import problems
 from duepost.web.console import outlook, revisions
 from duepost.web.console.pages.session import zone_names
-from duepost.web.console.site import done, may, page, plain, render
+from duepost.web.console.site import done, has_one_account, page, plain, render
 
 
 @page("GET", "/accounts", "read")
 def list_accounts() -> ResponseReturnValue:
     found = account_queries.page(PageQuery(cursor=request.args.get("cursor")), g.actor)
-    return render("accounts.html", found=found, has_app=_has_app())
+    if has_one_account() and found.items:
+        return redirect(f"/accounts/{found.items[0].id}", 303)
+    return render("accounts.html", found=found, has_app=invitations.are_possible(g.actor))
 
 
 @page("GET", "/accounts/<name>", "read")
@@ -115,7 +117,7 @@ def _account_page(account: AccountView, status: int = 200, **more: Any) -> Respo
         slots_by_day=slots_by_day,
         rules=_as_rules(slots_by_day),
         zones=zone_names(),
-        has_app=_has_app(),
+        has_app=invitations.are_possible(g.actor),
         **more,
     )
 
@@ -125,7 +127,3 @@ def _as_rules(slots_by_day: dict[str, list[str]]) -> str:
     for day, hours in slots_by_day.items():
         days_with[" ".join(hours)].append(day)
     return "\n".join(f"{','.join(days)} {hours}" for hours, days in days_with.items())
-
-
-def _has_app() -> bool:
-    return bool(may("manage_app") and meta_app.show(request.host_url, g.actor).app_id)
