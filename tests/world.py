@@ -51,8 +51,9 @@ class World:
         """A time this many seconds from now, as the API takes it."""
         return (self.now + timedelta(seconds=seconds)).isoformat()
 
-    def client(self, role):
-        _, secret = keys.create(role, role)
+    def client(self, role, *accounts):
+        """With a new key: for these accounts, or else for all."""
+        _, secret = keys.create(role, role, accounts=[it.id for it in accounts] or None)
         return httpx.Client(
             transport=self.stack.transport(),
             base_url="https://duepost.test",

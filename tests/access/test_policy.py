@@ -4,7 +4,7 @@ import pytest
 
 from duepost.access import keys
 from duepost.accounts import account_queries, connecting, invitations, managing, meta_app, quota
-from duepost.errors import Forbidden, NotFound
+from duepost.errors import Forbidden, Invalid, NotFound
 from duepost.health import doctor, rehearsing
 from duepost.maintenance import restoring
 from duepost.media import uploads
@@ -122,7 +122,7 @@ def test_each_service_refuses_the_roles_below_its_own(world):
 def test_each_service_tells_the_policy_which_account_it_is_about(world):
     post_id, before = world.add(due_in=9000), steps.table_text()
     for name, (_, call) in ON_AN_ACCOUNT.items():
-        with pytest.raises(NotFound):
+        with pytest.raises((NotFound, Invalid), match=r"No account bakery|There is no post"):
             call(post_id, Actor(name, "admin", accounts=frozenset({"another"})))
     assert steps.table_text() == before
 

@@ -22,6 +22,7 @@ CHANGE_NO_POST_OR_ACCOUNT = {
     "/accounts/<name>/retry",
     "/sign-in",
     "/sign-out",
+    "/welcome",
 }
 
 
@@ -164,6 +165,20 @@ def paste_token(scene):
     scene.page.locator("[name=access_token]").fill(scene.site.fake.issue_token(scene.account))
 
 
+def with_key(scene):
+    key = {"name": scene.account.username, "role": "viewer", "accounts": [scene.account.id]}
+    scene.site.api.post("/v1/keys", json=key).raise_for_status()
+    scene.page.goto("/keys")
+
+
+def open_revoking(scene):
+    scene.press(f"Revoke… {scene.account.username}")
+
+
+def tick_for_key(scene):
+    scene.page.get_by_label(f"@{scene.account.username}", exact=True).check()
+
+
 def choose_resume(scene):
     scene.page.get_by_role("radio", name="Retry from it").check()
 
@@ -211,6 +226,11 @@ FORMS = {
     "/settings": Form(
         path("/settings"), (fill("timezone", "UTC"), "Save"), True, is_recorded=False
     ),
+    "/keys": Form(
+        path("/keys"), (fill("name", "Client"), tick_for_key, "Make the key"), True, False
+    ),
+    "/keys/<key_id>/link": Form(with_key, ("Sign-in link for local",), True, False),
+    "/keys/<key_id>/revoke": Form(with_key, (open_revoking, "Revoke the key"), True, False),
     "/import/store": Form(previewed, ("Import 1 post",)),
     "/import/<import_id>/undo": Form(undoing, ("Undo the import",)),
 }

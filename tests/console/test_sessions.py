@@ -23,7 +23,8 @@ LEAST_ROLE = {
         POST /accounts/X/retry POST /accounts/X/slots GET /accounts/X/rehearsal
         POST /accounts/X/rehearsal POST /accounts/X/settings POST /retries/held
         GET /posts/X/resolve""",
-    "admin": "POST /accounts POST /invitations POST /accounts/X/remove",
+    "admin": """POST /accounts POST /invitations POST /accounts/X/remove
+        GET /keys POST /keys POST /keys/X/link POST /keys/X/revoke""",
 }
 ADDRESSES = {
     address: role
@@ -43,7 +44,8 @@ def test_the_table_of_roles_covers_every_address():
         if rule.endpoint.startswith("console.")
         for method in rule.methods & {"GET", "POST"}
     }
-    assert served == {*ADDRESSES, ("POST", "/sign-in"), ("GET", "/assets/X.X")}
+    ways_in = {("POST", "/sign-in"), ("GET", "/welcome"), ("POST", "/welcome")}
+    assert served == {*ADDRESSES, *ways_in, ("GET", "/assets/X.X")}
 
 
 def test_a_stranger_gets_the_sign_in_form_everywhere(world):
@@ -65,7 +67,7 @@ def test_a_role_is_refused_exactly_what_lies_above_it(world, role):
 
 def test_every_form_is_refused_without_its_token(world, admin):
     others = Visitor(world).sign_in().open("/settings").form_with("Save").values["csrf"]
-    for path in [path for method, path in ADDRESSES if method == "POST"] + ["/sign-in"]:
+    for path in [path for method, path in ADDRESSES if method == "POST"] + ["/sign-in", "/welcome"]:
         for data in ({}, {"csrf": others}, {"csrf": "é"}):
             assert admin.http.post(path, data=data).status_code == 403, path
 

@@ -102,8 +102,8 @@ class Visitor:
             follow_redirects=True,
         )
 
-    def sign_in(self, role="admin", zone="UTC"):
-        self.key, secret = keys.create(role, role)
+    def sign_in(self, role="admin", zone="UTC", accounts=()):
+        self.key, secret = keys.create(role, role, accounts=[it.id for it in accounts] or None)
         self.press(self.open("/"), "Sign in", {"key": secret, "zone": zone})
         return self
 

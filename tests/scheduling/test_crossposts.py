@@ -1,7 +1,7 @@
 import pytest
 
 import duepost
-from duepost.errors import Invalid, KeyReused, NotFound
+from duepost.errors import Invalid, KeyReused
 from duepost.model.actor import Actor
 from duepost.publishing import enqueue
 from duepost.scheduling import crossposting
@@ -27,7 +27,7 @@ def test_nothing_is_stored_unless_every_post_can_be(world):
         duepost.crosspost(BOTH, "Rye", next_slot=True)
     with pytest.raises(Invalid, match="accounts: No account nobody"):
         duepost.crosspost(["bakery", "nobody"], "Rye")
-    with pytest.raises(NotFound):
+    with pytest.raises(Invalid, match="No account mill"):
         baker = Actor("baker", "admin", accounts=frozenset({world.bakery.id}))
         crossposting.schedule({"accounts": BOTH, "text": "Rye"}, baker)
     assert len(duepost.crosspost(BOTH, "Rye", dry_run=True)) == 2
