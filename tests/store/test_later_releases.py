@@ -88,7 +88,7 @@ def test_a_post_past_todays_limits_opens_moves_and_exports(world, cli):
 def test_each_kind_has_its_own_format(world):
     formats = {item.record_kind: item.format for item in table.scan()}
     assert table.get(posts.repo.key(world.add())).format == 2
-    assert formats["account"] == formats["key"] == 1
+    assert (formats["account"], formats["key"]) == (1, 2)
 
 
 def test_every_kind_is_registered():

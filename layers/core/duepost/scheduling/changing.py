@@ -4,6 +4,7 @@ Each takes a `revision`. If one is given, the change is made only to that revisi
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -109,7 +110,9 @@ def edit(post_id: str, patch: Any, actor: Actor, revision: int | None = None) ->
         body = _patched(post, patch, keeps_content)
         # The time that the post has may be sent back, even if it has passed.
         stays = "scheduled_at" not in patch or body.scheduled_at == post.scheduled_at
-        check = validation.with_checked_time if keeps_content else validation.checked
+        live = sum(1 for part in post.parts if part.live_at)
+        check_all = partial(validation.checked, live=live)
+        check = validation.with_checked_time if keeps_content else check_all
         body = check(replace(body, scheduled_at=None) if stays else body, now)
         at = post.scheduled_at if stays else body.scheduled_at or now
         contents = post.contents if keeps_content else _with_unknown_fields(body.contents, post)

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from duepost import ids
+from duepost.model import media_links
 from duepost.model.content import UPLOAD_SCHEME, Content
 from duepost.model.post import State
 from duepost.model.requests import Moment, NewPost, PageQuery
@@ -56,7 +57,7 @@ class BatchRow(Strict, frozen=True):
 
     @property
     def weight(self) -> int:
-        return 1 + msgspec.json.encode(self.post).count(f'"url":"{UPLOAD_SCHEME}'.encode())
+        return 1 + msgspec.json.encode(self.post).count(f'"{UPLOAD_SCHEME}'.encode())
 
 
 class Batch(Strict, frozen=True):
@@ -119,7 +120,8 @@ class Sketch(Struct, frozen=True):
     @classmethod
     def of(cls, id: str, at: datetime | None, first: Content | NewPost) -> "Sketch":
         text = " ".join(unicodedata.normalize("NFKC", first.text).casefold().split())
-        urls = " ".join(item.url for item in first.media)
+        # A post of an earlier release holds its links as they were typed.
+        urls = " ".join(media_links.tidy(item).url for item in first.media)
         return cls(id, at, text, urls and ids.derived(urls))
 
     @classmethod
