@@ -9,18 +9,17 @@ import httpx
 import pytest
 from PIL import Image
 
-from duepost import aws, settings
-from duepost.errors import Invalid
 from duepost.maintenance import sweep
 from duepost.media import limits
 from duepost.store import upload_records
 from duepost_tools.cli import client
-from duepost_tools.cli.uploads import media_item
+from duepost_tools.cli.uploads import media_item, media_items
 from duepost_tools.fake_threads import GraphError
 from duepost_tools.local.aws.sandbox import answer_http
+from tests.media.files import video
+from tests.media.steps import create, files, send, start
 
 DAY = 86400
-MP4 = b"\0\0\0\x18ftypisom\0\0\0\0isommp42" + bytes(100)
 
 
 def picture(kind="JPEG", size=(40, 30)):
@@ -29,30 +28,13 @@ def picture(kind="JPEG", size=(40, 30)):
     return file.getvalue()
 
 
-def start(world, data, content_type="image/jpeg"):
-    about = {"name": "loaf.jpg", "size": len(data), "content_type": content_type}
-    return world.ok(world.api.post("/v1/uploads", json=about))
-
-
 def upload(world, data=None):
-    form = start(world, data := data or picture())
-    bucket = settings.get().media_bucket
-    aws.client("s3").put_object(Bucket=bucket, Key=form["fields"]["key"], Body=data)
-    return [{"url": form["reference"]}]
-
-
-def files():
-    listed = aws.client("s3").list_objects_v2(Bucket=settings.get().media_bucket)
-    return [f"upload:{each['Key']}" for each in listed.get("Contents", [])]
+    return [{"url": send(world, data or picture())}]
 
 
 def sweep_after(world, days):
     world.skip(days * DAY)
     return sweep.run(world.now + timedelta(seconds=30))
-
-
-def create(world, media, **query):
-    return world.api.post("/v1/posts", json={"account": "bakery", "media": media}, params=query)
 
 
 @pytest.fixture
@@ -72,29 +54,26 @@ def api(world, cli, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("data", "size", "fix"),
+    ("name", "size", "content_type", "fix"),
     [
-        (picture("WEBP"), None, "Convert it to JPEG or PNG"),
-        (picture("GIF"), None, "gif_id"),
-        (picture(size=(101, 10)), None, "Crop its long side to 100"),
-        (picture("PNG", (10, 101)), None, "Crop its long side to 100"),
-        (picture(), 8 * limits.MB + 1, "1440 pixels"),
-        (MP4, 1024 * limits.MB + 1, "lower bit rate"),
-        (picture()[:30], None, "damaged"),
-        (picture("PNG")[:12], None, "damaged"),
-        (b"<html>", None, "Choose an image or a video"),
-        (b"", None, "empty"),
+        ("a.bmp", 9, "image/bmp", "Convert it to JPEG or PNG"),
+        ("a.gif", 9, "image/gif", "gif_id"),
+        ("a.webm", 9, "video/webm", "Export it as MP4"),
+        ("a.jpg", 50 * limits.MB + 1, "image/jpeg", "1440 pixels"),
+        ("a.mp4", 1024 * limits.MB + 1, "video/mp4", "lower bit rate"),
+        ("a.html", 9, "", "Choose an image or a video"),
+        ("a.jpg", 0, "image/jpeg", "empty"),
     ],
-    ids=range(10),
 )
-def test_a_file_that_threads_would_refuse_is_refused_with_the_fix(data, size, fix):
-    with pytest.raises(Invalid, match=fix):
-        limits.check_content("loaf.jpg", size or len(data), data)
+def test_a_file_that_cannot_be_taken_gets_no_form(world, name, size, content_type, fix):
+    about = {"name": name, "size": size, "content_type": content_type}
+    reply = world.api.post("/v1/uploads", json=about)
+    assert (reply.status_code, fix in reply.text) == (422, True)
 
 
 def test_files_at_the_limits_pass_and_are_typed_by_content():
-    assert limits.check_content("a.png", 8 * limits.MB, picture(size=(100, 10))).ending == "jpg"
-    assert limits.check_content("a.jpg", 1024 * limits.MB, MP4).ending == "mp4"
+    assert limits.check_content("a.png", 50 * limits.MB, picture()).ending == "jpg"
+    assert limits.check_content("a.jpg", 1024 * limits.MB, video()).ending == "mp4"
 
 
 def test_the_form_takes_only_the_declared_size_and_type(world):
@@ -122,10 +101,19 @@ def test_a_dry_run_checks_the_file_and_uploads_nothing(world, api, tmp_path):
     media = [media_item(api, str(path), dry_run=True)]
     assert create(world, media, dry_run=True).status_code == 201
     assert (create(world, media).status_code, files()) == (422, [])
-    path.write_bytes(picture("WEBP"))
-    with pytest.raises(click.ClickException, match="WEBP"):
+    path.write_bytes(picture("BMP"))
+    with pytest.raises(click.ClickException, match="BMP"):
         media_item(api, str(path), dry_run=True)
     assert media_item(api, "https://a.test/1.jpg", dry_run=False) == {"url": "https://a.test/1.jpg"}
+
+
+def test_the_cli_names_every_bad_file_and_uploads_none(world, api, tmp_path):
+    given = {"a.jpg": picture()[:30], "b.jpg": picture(), "c.mp4": video(rate=240)}
+    for name, data in given.items():
+        (tmp_path / name).write_bytes(data)
+    with pytest.raises(click.ClickException, match=r"(?s)a.jpg is damaged.*c.mp4 has 240 frames"):
+        media_items(api, [str(tmp_path / name) for name in given], dry_run=False)
+    assert files() == []
 
 
 @pytest.mark.parametrize("count", [1, 2])
@@ -148,7 +136,7 @@ def test_only_a_sound_finished_upload_can_be_scheduled(world):
         ([{"url": "upload:nothing.jpg"}], "never uploaded"),
         ([{"url": start(world, picture())["reference"]}], "did not finish"),
         (upload(world, picture(size=(200, 10))), "Crop"),
-        (upload(world, picture("PNG")), "ending .png"),
+        (upload(world, video()), "ending .mp4"),
         ([upload(world)[0] | {"type": "video"}], "Leave its type out"),
     ]:
         for reply in create(world, media), world.edit(post_id, media=media):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         retry,
         retry_failed,
         schedule,
+        upload,
     )
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "retry",
     "retry_failed",
     "schedule",
+    "upload",
 ]
 
 

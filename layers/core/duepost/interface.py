@@ -1,8 +1,10 @@
 """duepost from Python, with AWS credentials in place of an API key."""
 
+import os
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import boto3
@@ -11,7 +13,8 @@ from pynamodb.transactions import TransactWrite
 
 from duepost import aws, settings
 from duepost.decoding import decode
-from duepost.errors import DuepostError, Unavailable
+from duepost.errors import DuepostError, Invalid, Unavailable
+from duepost.media import uploads
 from duepost.model.actor import Actor
 from duepost.model.bulk_changes import PreviewRequest
 from duepost.model.post_view import PostView
@@ -94,6 +97,18 @@ def crosspost(
     """Schedules a post for each account. All are checked before any is stored."""
     data = {"accounts": accounts, "text": text, **fields}
     return crossposting.schedule(data, _CALLER, idempotency_key=idempotency_key, dry_run=dry_run)
+
+
+def upload(path: str | os.PathLike[str]) -> str:
+    """Uploads and converts a photo or a video, and gives the `url` for a media item."""
+    # A name on disk need not be valid Unicode.
+    name = os.fsencode(Path(path).name).decode(errors="replace")
+    try:
+        file = Path(os.path.expanduser(path)).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise Invalid.at("file", f"{name} can't be read: {error.strerror}.") from None
+    with file:
+        return uploads.store_file(name, file, _CALLER)
 
 
 def get(post_id: str) -> PostView:

@@ -4,7 +4,8 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from duepost import aws, clock, parallel, settings
+from duepost import aws, clock, parallel
+from duepost.media import bucket
 from duepost.model.content import UPLOAD_SCHEME
 from duepost.model.post import Post
 from duepost.store import posts, upload_records
@@ -39,7 +40,8 @@ def _review(upload: Upload, deadline: datetime) -> bool:
         if not (removing := upload_records.uploads.put(replace(upload, state="removing"))):
             return False
         upload = removing
-    aws.client("s3").delete_object(Bucket=settings.get().media_bucket, Key=upload.id)
+    bucket.delete(upload.id)
+    bucket.delete(bucket.ORIGINALS + upload.id)
     for uses in upload_records.uses_of(upload):
         if clock.now() >= deadline:
             return False

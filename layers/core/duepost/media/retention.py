@@ -22,12 +22,16 @@ _FRESH = timedelta(hours=1)
 
 
 def retain_for(post: Post, *, dry_run: bool = False) -> None:
-    """Raises `Invalid` for each upload that the post has yet to publish and can't."""
+    """Raises `Invalid` for each upload that the post has yet to publish and can't.
+
+    Even a dry run converts the unchecked ones, since nothing less shows that they will do.
+    """
+    begin_by = clock.now() + uploads.TIME_TO_BEGIN
 
     def problem_with(item: Media) -> str | None:
         try:
             if not (dry_run and item.url.startswith(limits.STAND_IN)):
-                upload = uploads.usable(item.url)
+                upload = uploads.usable(item.url, begin_by)
                 if not upload.content_type.startswith(f"{item.type}/"):
                     return f"{upload.name} is {upload.content_type}. Leave its type out."
                 if not dry_run:
@@ -64,9 +68,7 @@ def _record_use(upload: Upload, post_id: str) -> None:
             raise uploads.gone(reference)
         if current.used_at and now - current.used_at < _FRESH:
             return current
-        return replace(
-            current, state="checked", used_at=now, review_at=now + upload_records.KEEP_AFTER_USE
-        )
+        return replace(current, used_at=now, review_at=now + upload_records.KEEP_AFTER_USE)
 
     try:
         if marked(upload) != upload:

@@ -1,24 +1,30 @@
-"""Lets a file go straight to the bucket, and checks what arrived."""
+"""Lets a file go straight to the bucket, and has what arrived converted for Threads."""
 
+import io
+import threading
 from collections.abc import Iterable
-from datetime import timedelta
-from typing import Any
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import BinaryIO
 
-from botocore.exceptions import ClientError
 from msgspec.structs import replace
 
 from duepost import aws, clock, ids, settings
 from duepost.access import policy
-from duepost.errors import Invalid
-from duepost.media import limits
+from duepost.errors import Invalid, NotFound, Unavailable
+from duepost.media import bucket, conversion, limits
 from duepost.model.actor import Actor
 from duepost.model.content import UPLOAD_SCHEME
 from duepost.schemas.uploads import MAX_NAME, CheckedUpload, UploadForm
 from duepost.store import upload_records
 from duepost.store.upload_records import Upload
 
-# Short, because the form can replace the file for as long as it lasts.
 FORM_LIFE = timedelta(minutes=10)
+# No conversion begins later than this, which leaves the slowest one time to end within a request.
+TIME_TO_BEGIN = timedelta(seconds=8)
+
+# The largest photo takes most of the function's memory.
+_converting = threading.Lock()
 
 
 def start(name: str, size: int, content_type: str, actor: Actor) -> UploadForm:
@@ -26,7 +32,7 @@ def start(name: str, size: int, content_type: str, actor: Actor) -> UploadForm:
     key = _register(name, size, content_type, actor)
     form = aws.client("s3").generate_presigned_post(
         settings.get().media_bucket,
-        key,
+        bucket.ORIGINALS + key,
         Fields={"Content-Type": content_type},
         Conditions=[{"Content-Type": content_type}, ["content-length-range", size, size]],
         ExpiresIn=int(FORM_LIFE.total_seconds()),
@@ -35,26 +41,36 @@ def start(name: str, size: int, content_type: str, actor: Actor) -> UploadForm:
 
 
 def store(name: str, data: bytes, actor: Actor) -> str:
-    """Uploads and checks a small file that is already in memory, and gives its reference."""
-    content_type = limits.check_content(name, len(data), data).content_type
-    key = _register(name, len(data), content_type, actor)
-    aws.client("s3").put_object(
-        Bucket=settings.get().media_bucket, Key=key, Body=data, ContentType=content_type
-    )
-    return check(UPLOAD_SCHEME + key, actor).reference
+    """The same as `store_file`, for a file in memory."""
+    return store_file(name, io.BytesIO(data), actor)
+
+
+def store_file(name: str, file: BinaryIO, actor: Actor) -> str:
+    """Uploads and checks a file, and gives its reference."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    found = limits.check_content(name, size, file.read(limits.HEAD_BYTES))
+    if found.type == "video":
+        conversion.check_file(name, size, file)  # It is quick, and the upload may not be.
+    key = _register(name, size, found.content_type, actor)
+    file.seek(0)
+    bucket.put_original(key, file)
+    # The caller has no reference to try again with, so this waits for its turn however long.
+    return UPLOAD_SCHEME + usable(UPLOAD_SCHEME + key, begin_by=None).id
 
 
 def _register(name: str, size: int, content_type: str, actor: Actor) -> str:
     """Gives the file's key. The record comes first, so that the sweep knows of every file."""
     policy.require(actor, "upload")
     name, now = name[:MAX_NAME], clock.now()
-    key = f"{ids.new()}.{limits.check_declared(name, size, content_type).ending}"
+    declared = limits.check_declared(name, size, content_type)
+    key = f"{ids.new()}.{declared.ending}"
     upload_records.uploads.put(
         Upload(
             id=key,
             name=name,
             size=size,
-            content_type=content_type,
+            content_type=declared.content_type,
             by=actor.label,
             review_at=now + upload_records.KEEP_UNUSED,
         )
@@ -65,27 +81,36 @@ def _register(name: str, size: int, content_type: str, actor: Actor) -> str:
 def check(reference: str, actor: Actor) -> CheckedUpload:
     """Raises `Invalid` unless the file has arrived, is still kept, and suits Threads."""
     policy.require(actor, "upload")
-    upload = usable(reference)
-    if upload.state == "started":
-        upload_records.uploads.put(replace(upload, state="checked"))  # It only saves reading again.
+    upload = usable(reference, clock.now() + TIME_TO_BEGIN)
     return CheckedUpload(reference, upload.name, upload.size, upload.content_type)
 
 
-def usable(reference: str) -> Upload:
-    """The same check, which writes nothing."""
-    upload = upload_records.uploads.find(reference.removeprefix(UPLOAD_SCHEME))
-    if not upload or upload.state == "removing":
-        raise gone(reference)
-    if upload.state == "started":
-        head = _fetch(upload, limits.HEAD_BYTES)["Body"].read()
-        found = limits.check_content(upload.name, upload.size, head)
-        if found.content_type != upload.content_type:
-            raise Invalid.at(
-                "file",
-                f"{upload.name} was sent as {upload.content_type} but is {found.content_type}. "
-                f"Give it the ending .{found.ending} and upload it again.",
+def usable(reference: str, begin_by: datetime | None) -> Upload:
+    """Converts the file if that is yet to be done. Too late to begin, it raises `Unavailable`.
+
+    Each step can be repeated, so the next call finishes what a crash left.
+    """
+    upload = _kept(reference)
+    if upload.state == "checked":
+        return upload
+    with _converting:
+        if begin_by and clock.now() > begin_by:
+            raise Unavailable(
+                f"{upload.name} is not converted yet. Send this again: converted files are kept."
             )
-    return upload
+        file = _converted(upload)
+    bucket.delete(bucket.ORIGINALS + upload.id)
+
+    def checked(current: Upload) -> Upload:
+        if current.state != "started":
+            return current
+        return replace(current, state="checked", size=file.size, content_type=file.content_type)
+
+    with suppress(NotFound):
+        if (stored := upload_records.uploads.change(upload.id, checked)).state == "checked":
+            return stored
+    bucket.delete(upload.id)  # The sweep came meanwhile, perhaps before this file was there.
+    raise gone(reference)
 
 
 def names(urls: Iterable[str], actor: Actor) -> dict[str, str]:
@@ -96,11 +121,12 @@ def names(urls: Iterable[str], actor: Actor) -> dict[str, str]:
 
 
 def are_alike(*references: str) -> bool:
-    """Whether the uploads hold the same bytes: S3 tags a file with its checksum."""
+    """Whether the same bytes were uploaded: S3 tags a file with its checksum."""
     try:
-        return len({_fetch(usable(each), 1)["ETag"] for each in references}) == 1
+        files = [_file(_kept(each)) for each in references]
     except Invalid:
         return False
+    return len({file.made_from or file.etag.strip('"') for file in files}) == 1
 
 
 def gone(reference: str) -> Invalid:
@@ -109,16 +135,30 @@ def gone(reference: str) -> Invalid:
     )
 
 
-def _fetch(upload: Upload, first_bytes: int) -> Any:
-    try:
-        return aws.client("s3").get_object(
-            Bucket=settings.get().media_bucket,
-            Key=upload.id,
-            Range=f"bytes=0-{first_bytes - 1}",
-        )
-    except ClientError as error:
-        # S3 says AccessDenied of a missing key to a caller who may not list the bucket.
-        if error.response["Error"]["Code"] not in ("NoSuchKey", "AccessDenied"):
-            raise
-        message = f"The upload of {upload.name} did not finish. Upload it again."
-        raise Invalid.at("file", message) from None
+def _kept(reference: str) -> Upload:
+    upload = upload_records.uploads.find(reference.removeprefix(UPLOAD_SCHEME))
+    if not upload or upload.state == "removing":
+        raise gone(reference)
+    return upload
+
+
+def _file(upload: Upload) -> bucket.File:
+    """The converted file, else the original, which 0.1.0 put at the upload's own key."""
+    # Between the first two looks, another check may convert the original and delete it.
+    for key in upload.id, bucket.ORIGINALS + upload.id, upload.id:
+        if file := bucket.find(key):
+            return file
+    raise Invalid.at("file", f"The upload of {upload.name} did not finish. Upload it again.")
+
+
+def _converted(upload: Upload) -> bucket.File:
+    """Of several checks at once, the first to write decides what the file is."""
+    if (original := _file(upload)).made_from:
+        return original
+    declared = limits.check_declared(upload.name, upload.size, upload.content_type)
+    with suppress(bucket.Overtaken):
+        converted = conversion.convert(upload.name, original.size, original.read, declared)
+        bucket.write(upload.id, converted.layout, converted.content_type, original)
+    if not (file := _file(upload)).made_from:
+        raise Unavailable(f"{upload.name} changed while it was being checked. Try again.")
+    return file

@@ -20,6 +20,8 @@ class UploadForm(Struct, frozen=True):
 
 
 class CheckedUpload(Struct, frozen=True):
+    """The size and the type are those of the converted file, which Threads gets."""
+
     reference: str
     name: str
     size: int
@@ -29,4 +31,6 @@ class CheckedUpload(Struct, frozen=True):
 class NewUpload(Strict, frozen=True):
     name: Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
     size: Annotated[int, Meta(description="In bytes.")]
-    content_type: Annotated[str, Meta(max_length=100, description="Such as image/jpeg.")]
+    content_type: Annotated[
+        str, Meta(max_length=100, description="Such as image/heic. If empty, the name tells it.")
+    ]

@@ -18,6 +18,7 @@ class Upload(Record, frozen=True, kw_only=True):
     """Its id is the object's key, which is the reference without its scheme."""
 
     name: str
+    # These two are as declared, and once it is checked, those of the converted file.
     size: int
     content_type: str
     by: str

@@ -17,8 +17,8 @@ def start_upload(body: NewUpload, actor: Actor) -> UploadForm:
 
 @route("POST", "/v1/uploads/{reference}/check", "upload")
 def check_upload(reference: str, actor: Actor) -> CheckedUpload:
-    """Check an uploaded file against Threads' limits.
+    """Check an uploaded file against Threads' limits, and convert it.
 
-    Scheduling a post with the file makes the same check.
+    Scheduling a post with the file does the same, if it is yet to be done.
     """
     return uploads.check(reference, actor)

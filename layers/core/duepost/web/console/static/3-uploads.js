@@ -32,6 +32,8 @@ async function upload(row, file) {
     const sent = await withRetries(() => send(form, file, onProgress, row));
     if (!row.isConnected) return;
     if (!sent || sent.status >= 300) throw new Error(`${file.name} did not arrive. Remove it and upload it again.`);
+    // The preview gets the reference only after this, so it shows the converted file.
+    status.textContent = `Converting ${file.name}…`;
     await ask("/uploads/check", { reference: form.reference });
     row.querySelector("[name$='.url']").value = form.reference;
     row.querySelector("[name$='.name']").value = file.name;
