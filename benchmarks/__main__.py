@@ -5,7 +5,7 @@ import time
 
 import click
 
-from benchmarks import ceiling, commands, cost, finding, growth, lateness, report, startup
+from benchmarks import ceiling, commands, cost, finding, growth, lateness, media, report, startup
 
 _SECTIONS = {
     "lateness": ("Lateness", lateness.run),
@@ -14,6 +14,7 @@ _SECTIONS = {
     "startup": ("Start-up", startup.run),
     "ceiling": ("Model of a burst on AWS", ceiling.run),
     "commands": ("Commands", commands.run),
+    "media": ("Converting media", media.run),
     "console": ("Console at {}; {:,} posts".format(*growth.SIZES), growth.console),
     "finding": ("Finding and changing at {}; {:,} posts".format(*growth.SIZES), finding.run),
 }

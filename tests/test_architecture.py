@@ -7,7 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 
 
-IMAGING = {"PIL", "pi_heif"}
+IMAGING = {"PIL", "pillow_heif"}
 
 
 def loaded_by(function):

@@ -82,14 +82,14 @@ def video(
     with tempfile.NamedTemporaryFile() as file:
         with av.open(file.name, "w", kind, options={"movflags": flags} if flags else {}) as out:
             out.metadata.update(location=PLACE, creation_time="2027-01-01T10:00:00Z")
-            options = {"preset": "ultrafast", "g": "15", "x265-params": "log-level=none"}
-            if megabits:
-                steady = (
-                    f"bitrate={megabits}000:vbv-maxrate={megabits}000:vbv-bufsize={megabits}000"
-                )
+            options = {"preset": "ultrafast", "g": "15"} if codec.startswith("libx") else {}
+            if codec == "libx265":
+                options["x265-params"] = "log-level=none"
+            if kilobits := megabits * 1000:
+                steady = f"bitrate={kilobits}:vbv-maxrate={kilobits}:vbv-bufsize={kilobits}"
                 options["x264-params"] = f"nal-hrd=cbr:{steady}"
             picture = out.add_stream(codec, rate, options)
-            (picture.width, picture.height), picture.pix_fmt = size, colour
+            (picture.cctx.width, picture.cctx.height), picture.cctx.pix_fmt = size, colour
             if turn:
                 picture.set_display_rotation(turn)
             sound = audio and out.add_stream(audio[0], audio[1], layout=audio[2])

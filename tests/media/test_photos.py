@@ -26,7 +26,7 @@ def near(colour, expected):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_phones_photo_is_published_upright_and_without_its_location(world, kind):
-    sent = saved(SCENE, kind, exif=exif(6), xmp=XMP)
+    sent = saved(SCENE, kind, exif=exif(6), xmp=XMP, **({"quality": 95} if kind == "JPEG" else {}))
     assert SECRET in sent
     got = published(world, sent, f"IMG_1.{KINDS[kind].upper()}")
     assert opened(got).format == ("PNG" if kind == "PNG" else "JPEG")
@@ -150,6 +150,7 @@ def test_too_long_a_shape_is_refused(world, size):
     assert "Crop its long side to 100" in refusal(world, saved(SCENE.resize(size)))
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_file_that_is_cut_short_is_refused(world, kind):
     whole = saved(SCENE, kind)

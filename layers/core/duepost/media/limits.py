@@ -42,7 +42,8 @@ MAX_BYTES = {"image": 50 * MB, "video": 1024 * MB}
 _UNTYPED = ("", "application/octet-stream")
 _SAME_AS = {"image/apng": "image/png", "video/x-m4v": "video/mp4", "video/3gpp": "video/mp4"}
 # filetype knows only some of the brands that these files begin with.
-_BRANDS = {b"heix": "image/heic", b"mif1": "image/heif", b"avis": "image/avif"}
+_BRANDS = dict.fromkeys((b"heic", b"heix", b"mif1"), "image/heic")
+_BRANDS |= dict.fromkeys((b"avif", b"avis"), "image/avif")
 _SHRINK = {
     "image": "Save it as a JPEG 1440 pixels wide, which is the most that Threads shows.",
     "video": "Shorten it, or export it at a lower bit rate.",

@@ -5,8 +5,8 @@ import math
 import struct
 import warnings
 
-import pi_heif
-from PIL import ExifTags, Image
+import pillow_heif
+from PIL import ExifTags, Image, WebPImagePlugin
 
 from duepost.media import colours, stripping
 from duepost.media.limits import DAMAGED, MAX_RATIO, MB, Unfit
@@ -34,9 +34,17 @@ _TURNS = {
 _SIDEWAYS = (5, 6, 7, 8)
 _GREYS = ("1", "L", "LA", "I", "I;16", "I;16B", "F")
 
-pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow warns from 89 megapixels, and `MAX_PIXELS` is the limit here.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+class _StillWebP(WebPImagePlugin.WebPImageFile):
+    """Pillow keeps two frames for the sake of animation, which is 800 MB for the largest photo."""
+
+    def load_prepare(self) -> None:
+        vars(self).pop("_decoder", None)  # By now it has handed over the pixels.
+        super().load_prepare()
 
 
 def convert(data: bytes, ending: str) -> bytes:
@@ -60,6 +68,8 @@ def _convert(data: bytes, ending: str) -> bytes:
         stripped = stripping.png(data) if ending == "png" else None
     image: Image.Image = Image.open(io.BytesIO(data), formats=_DECODERS)
     _check(image)
+    if image.format == "WEBP":
+        image = _StillWebP(io.BytesIO(data))
     profile = colours.profile_of(image)
     if image.format == "TIFF":
         image.load()  # This turns it upright.

@@ -29,12 +29,13 @@ _converting = threading.Lock()
 
 def start(name: str, size: int, content_type: str, actor: Actor) -> UploadForm:
     """The form takes only a file of exactly this size and type."""
-    key = _register(name, size, content_type, actor)
+    upload = _register(name, size, content_type, actor)
+    key, typed = upload.id, {"Content-Type": upload.content_type}
     form = aws.client("s3").generate_presigned_post(
         settings.get().media_bucket,
         bucket.ORIGINALS + key,
-        Fields={"Content-Type": content_type},
-        Conditions=[{"Content-Type": content_type}, ["content-length-range", size, size]],
+        Fields=dict(typed),
+        Conditions=[typed, ["content-length-range", size, size]],
         ExpiresIn=int(FORM_LIFE.total_seconds()),
     )
     return UploadForm(UPLOAD_SCHEME + key, form["url"], form["fields"], clock.now() + FORM_LIFE)
@@ -52,30 +53,27 @@ def store_file(name: str, file: BinaryIO, actor: Actor) -> str:
     found = limits.check_content(name, size, file.read(limits.HEAD_BYTES))
     if found.type == "video":
         conversion.check_file(name, size, file)  # It is quick, and the upload may not be.
-    key = _register(name, size, found.content_type, actor)
+    key = _register(name, size, found.content_type, actor).id
     file.seek(0)
     bucket.put_original(key, file)
     # The caller has no reference to try again with, so this waits for its turn however long.
     return UPLOAD_SCHEME + usable(UPLOAD_SCHEME + key, begin_by=None).id
 
 
-def _register(name: str, size: int, content_type: str, actor: Actor) -> str:
-    """Gives the file's key. The record comes first, so that the sweep knows of every file."""
+def _register(name: str, size: int, content_type: str, actor: Actor) -> Upload:
+    """The record comes first, so that the sweep knows of every file."""
     policy.require(actor, "upload")
-    name, now = name[:MAX_NAME], clock.now()
-    declared = limits.check_declared(name, size, content_type)
-    key = f"{ids.new()}.{declared.ending}"
-    upload_records.uploads.put(
-        Upload(
-            id=key,
-            name=name,
-            size=size,
-            content_type=declared.content_type,
-            by=actor.label,
-            review_at=now + upload_records.KEEP_UNUSED,
-        )
+    declared = limits.check_declared(name := name[:MAX_NAME], size, content_type)
+    upload = Upload(
+        id=f"{ids.new()}.{declared.ending}",
+        name=name,
+        size=size,
+        content_type=declared.content_type,
+        by=actor.label,
+        review_at=clock.now() + upload_records.KEEP_UNUSED,
     )
-    return key
+    upload_records.uploads.put(upload)
+    return upload
 
 
 def check(reference: str, actor: Actor) -> CheckedUpload:
