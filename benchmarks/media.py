@@ -23,8 +23,8 @@ _ENCODINGS = {
     "webp": ("WEBP", {"method": 0}),
     "avif": ("AVIF", {"speed": 10}),
 }
-# Seconds at 28 Mbps: the longer one is as large as Threads allows.
-_VIDEOS = 30, 300
+# In MB: a phone's half minute, and nearly the most that Threads takes.
+_VIDEOS = 100, 1000
 
 
 def run() -> Iterator[Line]:
@@ -35,9 +35,9 @@ def run() -> Iterator[Line]:
                 (path := Path(folder, f"photo.{ending}")).write_bytes(saved(image, kind, **options))
                 limit = 3 if (size, ending) == (_PHOTOS[0], "heic") else _SECONDS
                 yield from _lines(f"{kind}, {size[0] * size[1] / 1e6:.0f} MP", path, limit)
-        for seconds in _VIDEOS:
-            _write_video(path := Path(folder, "video.mp4"), seconds)
-            yield from _lines(f"Video, {seconds} s", path, _SECONDS)
+        for megabytes in _VIDEOS:
+            _write_video(path := Path(folder, "video.mp4"), megabytes)
+            yield from _lines("Video", path, _SECONDS)
 
 
 def _lines(subject: str, path: Path, seconds: float) -> Iterator[Line]:
@@ -50,12 +50,13 @@ def _lines(subject: str, path: Path, seconds: float) -> Iterator[Line]:
     yield at_most(f"{subject}: peak memory", cost.peak_megabytes, _MEGABYTES, "{:,.0f} MB")
 
 
-def _write_video(path: Path, seconds: int) -> None:
+def _write_video(path: Path, megabytes: int) -> None:
     """One encoded second, again and again."""
     second = io.BytesIO(video(size=(1920, 1080), megabits=28, audio=None))
     with av.open(second) as source, av.open(path, "w") as out:
         stream = out.add_stream_from_template(original := source.streams.video[0])
         frames = [(bytes(each), each.is_keyframe) for each in source.demux(original) if each.size]
+        seconds = megabytes * 2**20 // len(second.getvalue())
         for number, (data, is_keyframe) in enumerate(frames * seconds):
             packet = av.Packet(data)
             packet.stream, packet.time_base = stream, 1 / original.average_rate

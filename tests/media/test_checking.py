@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 import duepost
+from duepost import clock
 from duepost.errors import Invalid
 from duepost.maintenance import sweep
 from duepost.media import bucket, conversion, uploads
@@ -137,11 +138,21 @@ def test_a_slow_carousel_is_converted_over_several_requests(world, monkeypatch):
 
     monkeypatch.setattr(conversion, "convert", counted)
     # Each conversion takes a second.
-    monkeypatch.setattr("duepost.clock.now", lambda: started + timedelta(seconds=len(begun)))
+    monkeypatch.setattr(clock, "now", lambda: started + timedelta(seconds=len(begun)))
     replies = [create(world, media) for _ in range(3)]
     assert [reply.status_code for reply in replies] == [503, 503, 201]
     assert "Send this again" in replies[0].text
     assert (len(begun), sorted(files())) == (20, sorted(item["url"] for item in media))
+
+
+def test_a_file_that_is_slow_to_refuse_is_still_reported(world, monkeypatch):
+    media = [{"url": send(world, PHOTO[:3000])} for _ in range(3)]
+    later = world.now + timedelta(seconds=10)
+    once_before(
+        monkeypatch, conversion, "convert", lambda: monkeypatch.setattr(clock, "now", lambda: later)
+    )
+    reply = create(world, media)
+    assert (reply.status_code, "cut short" in reply.text) == (422, True)
 
 
 def test_python_uploads_a_file(world, tmp_path):

@@ -77,6 +77,26 @@ def test_wide_offsets_and_a_tracks_own_metadata():
     assert_clean_copy(rebuilt(sent), sent)
 
 
+def test_bytes_after_the_last_box_are_dropped():
+    assert_clean_copy(rebuilt(sent := video() + SECRET), sent)
+
+
+@pytest.mark.parametrize(
+    ("key", "is_erased"), [(b"video-orientation", 0), (b"location.ISO6709", 1)]
+)
+def test_an_iphones_data_track_is_erased_only_if_it_has_a_location(key, is_erased):
+    """Erasing passes the whole file through the function."""
+
+    def change(index):
+        media = index.all(b"trak")[-1].one(b"mdia")
+        media.one(b"hdlr").data = bytes(8) + b"meta" + bytes(13)
+        entry = box(b"mebx", bytes(8) + box(b"keys", b"com.apple.quicktime." + key))
+        media.one(b"minf", b"stbl", b"stsd").data = (1).to_bytes(8) + entry
+
+    got = rebuilt(with_index(video("mov", route=True), change))
+    assert (b"mebx" in got, PLACE.encode() in got) == (False, not is_erased)
+
+
 def test_what_no_track_plays_is_erased():
     whole = video(flags="faststart")
     last = places(whole)[-1]

@@ -10,7 +10,7 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from duepost import clock, parallel
-from duepost.errors import Invalid, NotFound, Problem
+from duepost.errors import Invalid, NotFound, Problem, Unavailable
 from duepost.media import limits, uploads
 from duepost.model.content import UPLOAD_SCHEME, Media
 from duepost.model.post import Post
@@ -27,6 +27,7 @@ def retain_for(post: Post, *, dry_run: bool = False) -> None:
     Even a dry run converts the unchecked ones, since nothing less shows that they will do.
     """
     begin_by = clock.now() + uploads.TIME_TO_BEGIN
+    unfinished: list[Unavailable] = []
 
     def problem_with(item: Media) -> str | None:
         try:
@@ -38,6 +39,8 @@ def retain_for(post: Post, *, dry_run: bool = False) -> None:
                     _record_use(upload, post.id)
         except Invalid as invalid:
             return invalid.problems[0].message
+        except Unavailable as unavailable:
+            unfinished.append(unavailable)
         return None
 
     needed = list(_needed(post))
@@ -48,8 +51,11 @@ def retain_for(post: Post, *, dry_run: bool = False) -> None:
         for index, position, item in needed
         if (message := messages[item])
     ]
+    # Refusals come first, or a file that is slow to refuse would use up every try.
     if problems:
         raise Invalid(*problems)
+    if unfinished:
+        raise unfinished[0]
 
 
 def _needed(post: Post) -> Iterator[tuple[int, int, Media]]:

@@ -3,6 +3,7 @@
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate
 
@@ -55,6 +56,8 @@ def _convert(read: Read, size: int) -> Layout:
             "has a data or subtitle track that may hold its location. duepost can't erase that "
             f"from a fragmented file, or one over {MAX_BYTES_WITH_ROUTE // MB} MB. {_EXPORT}"
         )
+    if index.all(b"mvex") and size - places[-1].end >= 8:
+        raise Unfit(DAMAGED)  # Nothing lists the fragments, so these bytes may be part of one.
     if fragments:
         return Layout(b"", [(0, places[-1].end)], list(_in_place(places, parsed)))
     media = [place for place in places if place.kind == b"mdat"]
@@ -89,7 +92,7 @@ def _survey(read: Read, size: int) -> tuple[list[Place], dict[Place, Box]]:
     """The file's outermost boxes, and the content of those that describe it."""
     places: list[Place] = []
     parsed, room = {}, MAX_INDEX_BYTES
-    for place in boxes.places(read, size):
+    for place in _outermost(read, size):
         places.append(place)
         is_index = place.kind in (b"ftyp", b"moov", b"moof")
         room -= is_index * (place.end - place.body)
@@ -100,6 +103,12 @@ def _survey(read: Read, size: int) -> tuple[list[Place], dict[Place, Box]]:
     if places[-1].kind == b"moof":
         raise Unfit(DAMAGED)
     return places, parsed
+
+
+def _outermost(read: Read, size: int) -> Iterator[Place]:
+    """Some cameras append bytes that are no box. The index shows whether anything is missing."""
+    with suppress(ValueError):
+        yield from boxes.places(read, size)
 
 
 def _checked(index: Box, tracks: list[Track], fragments: list[Box], size: int) -> list[Track]:
