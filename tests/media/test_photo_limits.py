@@ -81,3 +81,8 @@ def test_the_largest_photo_fits_the_function(tmp_path, kind, mode, options):
     print(cost)
     assert cost.result == "image/jpeg"
     assert cost.peak_megabytes < 1500 and cost.cpu_seconds < 20
+
+
+def test_a_carousel_takes_no_more_memory_than_one_photo(tmp_path):
+    (path := tmp_path / "a.webp").write_bytes(saved(scene(4032, 3024), "WEBP", method=0))
+    assert alone.convert(path, times=8).peak_megabytes < 1.3 * alone.convert(path).peak_megabytes

@@ -112,7 +112,7 @@ def test_cmyk_becomes_rgb(kind):
 
 
 def test_cmyk_goes_through_its_profile():
-    # A press whose bare paper is a grey of L* 50: one table, with two points for each ink.
+    # A press whose cyan is a grey of L* 50: one table, with two points for each ink.
     ramp = bytes(range(256))
     table = (
         b"mft1"
@@ -120,10 +120,14 @@ def test_cmyk_goes_through_its_profile():
         + bytes([4, 3, 2, 0])
         + struct.pack(">9i", *[1 << 16, 0, 0, 0] * 2, 1 << 16)
     )
-    table += ramp * 4 + bytes([128, 128, 128]) + bytes([0, 128, 128]) * 15 + ramp * 3
+    table += (
+        ramp * 4
+        + b"".join(bytes([light, 128, 128]) for light in [255, *[0] * 7, 128, *[0] * 7])
+        + ramp * 3
+    )
     header = struct.pack(">I4xI12s12x4s88x", 144 + len(table), 2 << 24, b"prtrCMYKLab ", b"acsp")
     profile = header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
-    sent = saved(Image.new("CMYK", (64, 64)), icc_profile=profile)
+    sent = saved(Image.new("CMYK", (64, 64), (255, 0, 0, 0)), icc_profile=profile)
     assert near(opened(photos.convert(sent, "jpg")).getpixel((9, 9)), (119, 119, 119))
 
 

@@ -1,5 +1,7 @@
 """From a file as it was sent to the one that Threads gets. It is the same wherever the file is."""
 
+import ctypes
+import sys
 from typing import BinaryIO, NamedTuple
 
 from duepost.media import limits, videos
@@ -22,6 +24,7 @@ def convert(name: str, size: int, read: Read, declared: FileFormat) -> Converted
             f"was sent as {declared.content_type} but is {found.content_type}. "
             f"Give it the ending {found.named[0]} and upload it again.",
         )
+    _give_back_memory()
     try:
         if found.type == "video":
             return Converted(videos.convert(read, size), found.content_type)
@@ -43,3 +46,9 @@ def check_file(name: str, size: int, file: BinaryIO) -> FileFormat:
     found = limits.check_content(name, size, read(0, limits.HEAD_BYTES))
     convert(name, size, read, found)
     return found
+
+
+def _give_back_memory() -> None:
+    """glibc keeps what a thread freed for that thread, so a carousel's photos would add up."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
