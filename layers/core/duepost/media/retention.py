@@ -10,7 +10,7 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from duepost import clock, parallel
-from duepost.errors import Invalid, NotFound, Problem
+from duepost.errors import Invalid, NotFound, Problem, Unavailable
 from duepost.media import limits, uploads
 from duepost.model.content import UPLOAD_SCHEME, Media
 from duepost.model.post import Post
@@ -22,18 +22,25 @@ _FRESH = timedelta(hours=1)
 
 
 def retain_for(post: Post, *, dry_run: bool = False) -> None:
-    """Raises `Invalid` for each upload that the post has yet to publish and can't."""
+    """Raises `Invalid` for each upload that the post has yet to publish and can't.
+
+    Even a dry run converts the unchecked ones, since nothing less shows that they will do.
+    """
+    begin_by = clock.now() + uploads.TIME_TO_BEGIN
+    unfinished: list[Unavailable] = []
 
     def problem_with(item: Media) -> str | None:
         try:
             if not (dry_run and item.url.startswith(limits.STAND_IN)):
-                upload = uploads.usable(item.url)
+                upload = uploads.usable(item.url, begin_by)
                 if not upload.content_type.startswith(f"{item.type}/"):
                     return f"{upload.name} is {upload.content_type}. Leave its type out."
                 if not dry_run:
                     _record_use(upload, post.id)
         except Invalid as invalid:
             return invalid.problems[0].message
+        except Unavailable as unavailable:
+            unfinished.append(unavailable)
         return None
 
     needed = list(_needed(post))
@@ -44,8 +51,11 @@ def retain_for(post: Post, *, dry_run: bool = False) -> None:
         for index, position, item in needed
         if (message := messages[item])
     ]
+    # Refusals come first, or a file that is slow to refuse would use up every try.
     if problems:
         raise Invalid(*problems)
+    if unfinished:
+        raise unfinished[0]
 
 
 def _needed(post: Post) -> Iterator[tuple[int, int, Media]]:
@@ -64,9 +74,7 @@ def _record_use(upload: Upload, post_id: str) -> None:
             raise uploads.gone(reference)
         if current.used_at and now - current.used_at < _FRESH:
             return current
-        return replace(
-            current, state="checked", used_at=now, review_at=now + upload_records.KEEP_AFTER_USE
-        )
+        return replace(current, used_at=now, review_at=now + upload_records.KEEP_AFTER_USE)
 
     try:
         if marked(upload) != upload:
