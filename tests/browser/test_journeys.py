@@ -134,7 +134,7 @@ def test_a_refused_upload_says_why_and_holds_the_form_back(page):
     page.get_by_placeholder("What's new?").fill("With a picture")
     file = {"name": "notes.png", "mimeType": "image/png", "buffer": b"not a picture"}
     page.get_by_label("Upload").set_input_files(file)
-    expect(page.locator(".media-row")).to_contain_text("Threads takes JPEG")
+    expect(page.locator(".media-row")).to_contain_text("duepost takes JPEG")
     button(page, "Schedule").click()
     expect(page).to_have_url(re.compile("/compose$"))
     button(page, "Remove this item").click()

@@ -241,5 +241,5 @@ def test_a_rejected_draft_shows_the_reason(world, admin):
 
 
 def test_a_file_that_threads_would_refuse_gets_no_upload_form(admin):
-    reply = admin.ask("/uploads", {"name": "a.webp", "size": "10", "type": "image/webp"})
+    reply = admin.ask("/uploads", {"name": "a.bmp", "size": "10", "type": "image/bmp"})
     assert reply.status_code == 422 and "Convert it" in reply.json()["detail"]

@@ -68,7 +68,7 @@ def _upload(actor: Actor) -> tuple[tuple[str, ...], list[Step]]:
 
 
 def _png(colour: str) -> bytes:
-    """A square of one colour. An imaging library would be the largest thing in the layer."""
+    """A square of one colour."""
 
     def chunk(body: bytes) -> bytes:
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
