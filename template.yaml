@@ -62,31 +62,9 @@ Parameters:
     Type: Number
     Default: 15
     MinValue: 0
-  WebhookUrl:
-    Description: Optional. Notices and published posts are posted to it.
-    Type: String
-    Default: ""
-    NoEcho: true
-    AllowedPattern: '(https://\S+|http://(127\.0\.0\.1|localhost)(:[0-9]+)?(/\S*)?)?'
-    ConstraintDescription: must be an https URL
-  WebhookSecret:
-    Description: Signs the webhook's requests. Make one with echo whsec_$(openssl rand -base64 32)
-    Type: String
-    Default: ""
-    NoEcho: true
-    AllowedPattern: "(whsec_([A-Za-z0-9+/]{4}){8,21}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)?"
-    ConstraintDescription: must be whsec_ and 24 to 64 bytes in base64
-
-Rules:
-  WebhookIsSigned:
-    RuleCondition: !Not [!Equals [!Ref WebhookUrl, ""]]
-    Assertions:
-      - Assert: !Not [!Equals [!Ref WebhookSecret, ""]]
-        AssertDescription: WebhookUrl needs a WebhookSecret.
 
 Conditions:
   HasEmail: !Not [!Equals [!Ref NotifyEmail, ""]]
-  HasWebhook: !Not [!Equals [!Ref WebhookUrl, ""]]
 
 Globals:
   Function:
@@ -115,8 +93,8 @@ Globals:
         DUEPOST_DEAD_LETTER_URL: !Ref DeadLetterQueue
         DUEPOST_TOPIC: !Ref Topic
         DUEPOST_DIGEST_SECONDS: !Ref DigestSeconds
-        DUEPOST_WEBHOOK_QUEUE_URL: !If [HasWebhook, !Ref WebhookQueue, ""]
-        DUEPOST_WEBHOOK_DEAD_LETTER_URL: !If [HasWebhook, !Ref WebhookDeadLetterQueue, ""]
+        DUEPOST_WEBHOOK_QUEUE_URL: !Ref WebhookQueue
+        DUEPOST_WEBHOOK_DEAD_LETTER_URL: !Ref WebhookDeadLetterQueue
 
 Resources:
   # Data. It outlives the stack, unless the very first deployment rolls back.
@@ -411,6 +389,12 @@ Resources:
               Resource: !GetAtt TokenKey.Arn
               Condition:
                 "Null": {kms:EncryptionContext:account: "false"}
+            # It decrypts a webhook's URL and secret to send a test.
+            - Effect: Allow
+              Action: [kms:Encrypt, kms:Decrypt]
+              Resource: !GetAtt TokenKey.Arn
+              Condition:
+                "Null": {kms:EncryptionContext:webhook: "false"}
             - Effect: Allow
               Action: [s3:PutObject, s3:GetObject, s3:DeleteObject, s3:AbortMultipartUpload]
               Resource: !Sub ${MediaBucket.Arn}/*
@@ -425,7 +409,7 @@ Resources:
                 - !GetAtt Queue.Arn
                 - !GetAtt BackgroundQueue.Arn
                 - !GetAtt DeadLetterQueue.Arn
-                - !If [HasWebhook, !GetAtt WebhookDeadLetterQueue.Arn, !Ref AWS::NoValue]
+                - !GetAtt WebhookDeadLetterQueue.Arn
             - Effect: Allow
               Action: sns:ListSubscriptionsByTopic
               Resource: !Ref Topic
@@ -538,8 +522,10 @@ Resources:
       Protocol: email
       Endpoint: !Ref NotifyEmail
 
+  # An upgrade updates the reader of the webhook queue before its writer.
   Notifier:
     Type: AWS::Serverless::Function
+    DependsOn: Webhook
     Properties:
       Description: Turns changes to posts and accounts into notices
       CodeUri: functions/notifier
@@ -575,7 +561,7 @@ Resources:
               Action: sqs:SendMessage
               Resource:
                 - !GetAtt DeadLetterQueue.Arn
-                - !If [HasWebhook, !GetAtt WebhookQueue.Arn, !Ref AWS::NoValue]
+                - !GetAtt WebhookQueue.Arn
 
   NotifierTrigger:
     Type: AWS::Lambda::EventSourceMapping
@@ -590,6 +576,7 @@ Resources:
       DestinationConfig:
         OnFailure: {Destination: !GetAtt DeadLetterQueue.Arn}
       # A post that fails, is cancelled, becomes at risk or is published; an account that changes.
+      # Lambda takes five filters.
       FilterCriteria:
         Filters:
           - Pattern: >-
@@ -601,12 +588,9 @@ Resources:
           - Pattern: >-
               {"eventName": ["MODIFY"],
               "dynamodb": {"Keys": {"pk": {"S": [{"prefix": "account#"}]}}}}
-          - !If
-            - HasWebhook
-            - Pattern: >-
-                {"dynamodb": {"OldImage": {"state": {"S": ["running", "failed"]}},
-                "NewImage": {"state": {"S": ["published"]}}}}
-            - !Ref AWS::NoValue
+          - Pattern: >-
+              {"dynamodb": {"OldImage": {"state": {"S": ["running", "failed"]}},
+              "NewImage": {"state": {"S": ["published"]}}}}
 
   NotifierLogs:
     Type: AWS::Logs::LogGroup
@@ -614,9 +598,8 @@ Resources:
 
   WebhookQueue:
     Type: AWS::SQS::Queue
-    Condition: HasWebhook
     Properties:
-      VisibilityTimeout: 180
+      VisibilityTimeout: 720
       MessageRetentionPeriod: 345600
       SqsManagedSseEnabled: true
       RedrivePolicy:
@@ -625,23 +608,17 @@ Resources:
 
   WebhookDeadLetterQueue:
     Type: AWS::SQS::Queue
-    Condition: HasWebhook
     Properties:
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: true
 
   Webhook:
     Type: AWS::Serverless::Function
-    Condition: HasWebhook
     Properties:
-      Description: Posts signed notices to the webhook
+      Description: Posts notices to the webhooks
       CodeUri: functions/webhook
-      Timeout: 30
+      Timeout: 120
       LoggingConfig: {LogGroup: !Ref WebhookLogs}
-      Environment:
-        Variables:
-          DUEPOST_WEBHOOK_URL: !Ref WebhookUrl
-          DUEPOST_WEBHOOK_SECRET: !Ref WebhookSecret
       Policies:
         - Version: "2012-10-17"
           Statement:
@@ -652,10 +629,26 @@ Resources:
                 - sqs:ChangeMessageVisibility
                 - sqs:GetQueueAttributes
               Resource: !GetAtt WebhookQueue.Arn
+            - Effect: Allow
+              Action: dynamodb:GetItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["webhooks#all", "webhook_deliveries#*"]
+            - Effect: Allow
+              Action: dynamodb:PutItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["webhook_deliveries#*"]}
+            # A token's context has no webhook, and a webhook's has no account.
+            - Effect: Allow
+              Action: kms:Decrypt
+              Resource: !GetAtt TokenKey.Arn
+              Condition:
+                "Null": {kms:EncryptionContext:webhook: "false"}
 
   WebhookTrigger:
     Type: AWS::Lambda::EventSourceMapping
-    Condition: HasWebhook
     Properties:
       FunctionName: !Ref Webhook
       EventSourceArn: !GetAtt WebhookQueue.Arn
@@ -665,7 +658,6 @@ Resources:
 
   WebhookLogs:
     Type: AWS::Logs::LogGroup
-    Condition: HasWebhook
     Properties: {RetentionInDays: 30}
 
   # Alarms. Together they watch ten metrics at most, which is the free tier.
@@ -722,18 +714,15 @@ Resources:
               Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetterQueue.QueueName}]
             Period: 300
             Stat: Maximum
-        - !If
-          - HasWebhook
-          - Id: webhook
-            ReturnData: false
-            MetricStat:
-              Metric:
-                Namespace: AWS/SQS
-                MetricName: ApproximateNumberOfMessagesVisible
-                Dimensions: [{Name: QueueName, Value: !GetAtt WebhookDeadLetterQueue.QueueName}]
-              Period: 300
-              Stat: Maximum
-          - !Ref AWS::NoValue
+        - Id: webhook
+          ReturnData: false
+          MetricStat:
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{Name: QueueName, Value: !GetAtt WebhookDeadLetterQueue.QueueName}]
+            Period: 300
+            Stat: Maximum
       Threshold: 1
       ComparisonOperator: GreaterThanOrEqualToThreshold
       EvaluationPeriods: 1
@@ -868,7 +857,7 @@ Resources:
         - !Ref PublisherLogs
         - !Ref KeeperLogs
         - !Ref NotifierLogs
-        - !If [HasWebhook, !Ref WebhookLogs, !Ref AWS::NoValue]
+        - !Ref WebhookLogs
       QueryString: |
         fields @timestamp, message, attempt, waiting_for, error, by, @log
         | filter post_id = "PASTE_THE_ID"
@@ -884,7 +873,7 @@ Resources:
         - !Ref PublisherLogs
         - !Ref KeeperLogs
         - !Ref NotifierLogs
-        - !If [HasWebhook, !Ref WebhookLogs, !Ref AWS::NoValue]
+        - !Ref WebhookLogs
       QueryString: |
         fields @timestamp, message, post_id, exception_name, @message, @log
         | filter level = "ERROR" or @message like /^\[ERROR\]|Task timed out|Status: (timeout|error)/
@@ -914,7 +903,7 @@ Outputs:
     Description: The queue of slow work, such as preparation and retries
     Value: !Ref BackgroundQueue
   TokenKey:
-    Description: The KMS key that encrypts Threads tokens
+    Description: The KMS key that encrypts Threads tokens and webhooks' secrets
     Value: !Ref TokenKey
   MediaBucket:
     Description: The bucket of uploaded media
@@ -923,8 +912,7 @@ Outputs:
     Description: Where messages go that the publisher or the notifier keeps failing on
     Value: !Ref DeadLetterQueue
   WebhookDeadLetterQueueUrl:
-    Condition: HasWebhook
-    Description: Where notices go that the webhook never took
+    Description: Where notices go that a webhook never took
     Value: !Ref WebhookDeadLetterQueue
   Topic:
     Description: The SNS topic of notices and alarms

@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
+from duepost.notices.webhooks import upkeep
 from duepost.publishing import intake
 from duepost.store import posts
 from duepost.threads import http
@@ -21,14 +22,17 @@ def make_world(monkeypatch):
     """Builds a `World` with a fake Threads profile and template parameters of the test's choice."""
     with ExitStack() as resources:
 
-        def make(profile=INSTANT, **parameters):
+        def make(profile=INSTANT, webhook_url=None, webhook_secret=None, **parameters):
             time = resources.enter_context(virtual_clock(START))
             fake = FakeThreads(profile, sleep=time.sleep)
             monkeypatch.setattr(http, "transport", fake.transport)
             # What is left to chance on AWS is the same in each run. The simulation varies it.
             monkeypatch.setattr(intake, "OPEN_SECONDS", range(35, 36))
             monkeypatch.setattr(receiving, "short_batch", lambda most: min(most, 3))
-            return World(resources.enter_context(in_memory(parameters)), fake, time)
+            stack = resources.enter_context(in_memory(parameters))
+            if webhook_url:
+                upkeep.adopt(webhook_url, webhook_secret)
+            return World(stack, fake, time)
 
         yield make
 

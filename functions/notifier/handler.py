@@ -1,4 +1,4 @@
-"""Takes changes from the table's stream. After each batch, and each minute, sends what is due."""
+"""Takes changes from the table's stream. Each minute, and after news, sends the email if due."""
 
 from typing import Any
 
@@ -10,5 +10,5 @@ from duepost.telemetry import log
 
 @log.inject_lambda_context
 def handler(event: dict[str, Any], context: LambdaContext) -> None:
-    stream.handle(event.get("Records", []))
-    digest.send_if_due()
+    if "Records" not in event or stream.handle(event["Records"]):
+        digest.send_if_due()

@@ -26,6 +26,7 @@ class CloudFormation:
         # What the next change set holds, and why it is refused or fails.
         self.changes, self.refusal, self.failure = [change("Api")], None, None
         self.interrupt = False
+        self.outputs = {"Url": "https://duepost.test"}
 
     def describe_stacks(self, StackName):
         if self.coming and self.interrupt:
@@ -35,8 +36,11 @@ class CloudFormation:
         if not self.status:
             raise refusal(f"Stack with id {StackName} does not exist")
         listed = [{"ParameterKey": k, "ParameterValue": v} for k, v in self.parameters.items()]
-        outputs = [{"OutputKey": "Url", "OutputValue": "https://duepost.test"}]
+        outputs = [{"OutputKey": k, "OutputValue": v} for k, v in self.outputs.items()]
         return {"Stacks": [{"StackStatus": self.status, "Parameters": listed, "Outputs": outputs}]}
+
+    def describe_stack_resource(self, StackName, LogicalResourceId):
+        return {"StackResourceDetail": {"PhysicalResourceId": f"{StackName}-{LogicalResourceId}"}}
 
     def delete_stack(self, StackName):
         self.coming, self.parameters = ["DELETE_IN_PROGRESS", None], {}

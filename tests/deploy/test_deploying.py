@@ -8,8 +8,6 @@ from duepost_tools.local.template import Template
 from tests.deploy.cloudformation import change
 
 EMAIL = "you@example.com"
-SECRET = "whsec_" + "a+b/" * 10 + "abc="
-WEBHOOK = f"--parameter-overrides WebhookUrl=https://example.com/?a=1&b=$2 WebhookSecret={SECRET}"
 
 
 def test_a_first_deployment_ends_with_the_address_a_key_and_the_next_step(deploy, aws):
@@ -17,13 +15,6 @@ def test_a_first_deployment_ends_with_the_address_a_key_and_the_next_step(deploy
     assert "Console: https://duepost.test\nAdmin key: dp_first\n" in said
     assert said.endswith("export DUEPOST_API_KEY=dp_first\n  duepost account add\n")
     assert aws.parameters["NotifyEmail"] == EMAIL
-
-
-def test_a_webhook_is_enough_and_is_not_shown(deploy, aws):
-    said = deploy(arguments=WEBHOOK)
-    assert aws.parameters["WebhookUrl"] == "https://example.com/?a=1&b=$2"
-    assert aws.parameters["WebhookSecret"] == SECRET
-    assert "No email address is set" in said and SECRET not in said and "a=1" not in said
 
 
 @pytest.mark.parametrize(
@@ -39,8 +30,6 @@ def test_a_webhook_is_enough_and_is_not_shown(deploy, aws):
         (EMAIL, "--parameter-overrides Pause=true", "Unknown parameter Pause"),
         (EMAIL, "--parameter-overrides Paused=yes", "must be true or false"),
         (EMAIL, "--parameter-overrides Paused", "NAME=VALUE"),
-        (EMAIL, "--parameter-overrides WebhookUrl=https://example.com", "needs a WebhookSecret"),
-        (EMAIL, "--parameter-overrides WebhookSecret=hunter2", "base64, not '****'"),
         (EMAIL, "--guided", "--guided is not an option"),
         (EMAIL, "--region 'eu", "can't be split"),
         (EMAIL, "--stack-name my_posts", "stack name 'my_posts'"),
@@ -62,7 +51,7 @@ def test_a_bad_request_is_refused_before_the_build(deploy, aws, email, arguments
     ],
 )
 def test_later_deployments_change_only_what_they_name_and_make_no_key(deploy, aws, arguments):
-    deploy(EMAIL, WEBHOOK)
+    deploy(EMAIL, "--parameter-overrides DigestSeconds=30")
     before = aws.parameters
     deploy(arguments=arguments)
     said = deploy()

@@ -17,6 +17,7 @@ CHANGES = (
     "KMS grants lose their condition; ministack ignores the encryption context",
     "DescribeAlarms is granted on everything; ministack finds no ARN in a search by prefix",
     "the bucket's TLS-only policy is left out; ministack serves plain HTTP",
+    "webhooks may use plain http on this computer, as under duepost local",
 )
 BUILD_VARIABLES = {"DUEPOST_LAYER_PLATFORM": "host"}
 
@@ -25,6 +26,7 @@ def adapt(path, threads_url):
     template = copy.deepcopy(Template.load(path=path).document)
     parameters, resources = template["Parameters"], template["Resources"]
     parameters["ThreadsUrl"]["Default"] = threads_url
+    template["Globals"]["Function"]["Environment"]["Variables"]["DUEPOST_LOCAL_WEBHOOKS"] = "true"
 
     for name in [n for n, each in resources.items() if each["Type"].endswith("QueryDefinition")]:
         del resources[name]

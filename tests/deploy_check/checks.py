@@ -68,6 +68,12 @@ def iam_is_enforced(stack):
     expect("AccessDenied" in str(reply), "IAM refuses it once the role is denied the index", reply)
 
 
+def a_test_arrives(stack, webhook_id, notices):
+    sent = stack.api("POST", f"/v1/webhooks/{webhook_id}/test")
+    arrived = sent["delivered"] and sent["notice_id"] in [each["id"] for each in notices]
+    expect(arrived, "the webhook's test arrived, signed", sent)
+
+
 def sample_events(stack, fake, notices, mailbox, waiting):
     """`waiting` holds two due posts that nothing has queued, by their texts."""
     first, second = waiting
@@ -89,7 +95,9 @@ def sample_events(stack, fake, notices, mailbox, waiting):
     answers("Dispatcher", {"sent": 1})
     wait_for("the dispatched post", lambda: second in live(fake))
 
-    notice = json.loads(events["Webhook"]["Records"][0]["body"])
+    [webhook], [record] = stack.api("GET", "/v1/webhooks")["items"], events["Webhook"]["Records"]
+    message = json.loads(record["body"]) | {"webhook": webhook["id"]}
+    record["body"], notice = json.dumps(message), json.loads(message["body"])
     answers("Webhook", {"batchItemFailures": []})
     expect(notice in notices, "its notice arrived, signed", notices)
 
@@ -99,14 +107,17 @@ def sample_events(stack, fake, notices, mailbox, waiting):
     expect(not events, "every sample event has run", events.keys())
 
 
+def told(notices):
+    return {(each["type"], each["data"]["post"]["id"]) for each in notices if each["data"]["post"]}
+
+
 def outcomes_are_told(stack, fake, notices, mailbox):
     fake.fail(Fault("create", "code_100", matching="Refused", times=100))
     good, bad = stack.add_post("Taken by Threads"), stack.add_post("Refused by Threads")
     wait_for("both posts to end", lambda: stack.states(good, bad) == ["published", "failed"])
 
-    def told():
-        return {(each["type"], each["data"]["post"]["id"]) for each in notices}
-
-    wait_for("the webhook", lambda: {("post.published", good), ("post.failed", bad)} <= told())
+    wait_for(
+        "the webhook", lambda: {("post.published", good), ("post.failed", bad)} <= told(notices)
+    )
     wait_for("the failure's email", lambda: mailbox.mentions(bad))
     expect(not mailbox.mentions(good), "the webhook heard of both, and the topic of the failure")

@@ -30,8 +30,10 @@ def check(work):
             checks.iam_is_enforced(stack)
             reply = stack.invoke("Keeper")
             expect(reply == {"accounts": 2}, "the deployed keeper visits the accounts", reply)
-            with listeners.webhook(lambda: terminal.variables["secret"]) as (hook, notices):
-                terminal.blanks["https://example.com/duepost"] = hook
+            added = {}
+            with listeners.webhook(lambda: added["secret"]) as (hook, notices):
+                added |= stack.api("POST", "/v1/webhooks", {"url": hook})
+                checks.a_test_arrives(stack, added["id"], notices)
                 waiting = change_settings(terminal, stack, fake)
                 mailbox = listeners.Mailbox(stack.outputs["Topic"])
                 checks.sample_events(stack, fake, notices, mailbox, waiting)
@@ -54,7 +56,6 @@ def deploy(terminal, stack):
     ending = re.search(r"^Console: (\S+)\nAdmin key: (\S+)\n.*^Next, ", said, re.M | re.S)
     printed = ending and ending[1] == stack.outputs["Url"]
     expect(printed, "it ends with the console's address, a key and the next step", said)
-    expect("Webhook" not in stack.functions(), "the first deployment needs no webhook")
     expect(stack.email_subscribers() == ["you@example.com"], "notices go to EMAIL")
     return ending[2]
 
@@ -85,8 +86,6 @@ def change_settings(terminal, stack, fake):
     terminal.run("export EMAIL=git@example.com")
     said = terminal.follow(guide.commands("Upgrade"))
     expect("nothing to change" in said, "the same code again changes nothing", said)
-    terminal.follow(guide.commands("Webhook", page="notices.md"))
-    expect("Webhook" in stack.functions(), "a later deployment adds the webhook")
     checks.it_is_paused(stack, fake, waiting.values())
 
     # The waiting posts are for the sample events. The other scenario waits for the schedule.

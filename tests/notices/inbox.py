@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import httpx
 
-from duepost.notices import webhook
+from duepost.notices.webhooks import sending
 from duepost_tools.local.resources import backend
 
+# For `make_world`: one webhook for all events and accounts.
 WEBHOOK = {
-    "WebhookUrl": "https://hooks.example.com/duepost?key=in-the-address",
-    "WebhookSecret": "whsec_c2l4dGVlbiBsb2F2ZXMgYW5kIGEgc3RhcnRlciwgb2s=",
+    "webhook_url": "https://hooks.example.com/duepost?key=in-the-address",
+    "webhook_secret": "whsec_c2l4dGVlbiBsb2F2ZXMgYW5kIGEgc3RhcnRlciwgb2s=",
 }
 
 
@@ -36,7 +37,7 @@ class Receiver:
 
     def __init__(self, monkeypatch, *replies):
         self.requests, self._replies = [], list(replies)
-        monkeypatch.setattr(webhook, "transport", lambda: httpx.MockTransport(self._answer))
+        monkeypatch.setattr(sending, "transport", lambda: httpx.MockTransport(self._answer))
 
     def _answer(self, request):
         self.requests.append(request)

@@ -5,10 +5,10 @@ import httpx
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from duepost.errors import DuepostError
-from duepost.notices import webhook
+from duepost import aws
+from duepost.notices.webhooks import delivering
 from duepost.store import accounts
-from duepost_tools.local.template import Template, TemplateError
+from duepost_tools.local.template import Template
 from tests.notices.inbox import WEBHOOK, Inbox, Receiver
 
 
@@ -17,7 +17,7 @@ def world(make_world):
     return make_world(**WEBHOOK)
 
 
-def verified(request, secret=WEBHOOK["WebhookSecret"]):
+def verified(request, secret=WEBHOOK["webhook_secret"]):
     return Webhook(secret).verify(request.content, dict(request.headers))
 
 
@@ -39,7 +39,7 @@ def test_a_published_post_is_posted_with_a_signature_that_the_standard_library_a
     assert (event["type"], event["id"]) == ("post.published", request.headers["webhook-id"])
     assert event["data"]["post"] == world.get(post_id)
     assert event["data"]["account"] == {"id": world.bakery.id, "username": "bakery"}
-    assert request.url == WEBHOOK["WebhookUrl"]
+    assert request.url == WEBHOOK["webhook_url"]
     assert Inbox(world).emails == []
     with pytest.raises(WebhookVerificationError):
         verified(request, "whsec_" + "B" * 32)
@@ -64,16 +64,16 @@ def test_trouble_reaches_both_the_webhook_and_the_email_and_neither_holds_a_secr
 
 
 def test_a_refused_notice_comes_again_later_and_later_with_the_same_id(world, monkeypatch, caplog):
-    receiver = Receiver(monkeypatch, 500, httpx.ReadTimeout(WEBHOOK["WebhookUrl"]), 302)
+    receiver = Receiver(monkeypatch, 500, httpx.ReadTimeout(WEBHOOK["webhook_url"]), 302)
     world.add()
     deliver_all(world)
     times = [int(request.headers["webhook-timestamp"]) for request in receiver.requests]
     assert [later - earlier for earlier, later in pairwise(times)] == [5, 30, 120]
     assert len({(each.headers["webhook-id"], each.content) for each in receiver.requests}) == 1
-    assert {str(each.url) for each in receiver.requests} == {WEBHOOK["WebhookUrl"]}
+    assert {str(each.url) for each in receiver.requests} == {WEBHOOK["webhook_url"]}
     assert verified(receiver.requests[-1])
     logged = str([vars(record) for record in caplog.records])
-    assert "ReadTimeout" in logged and "in-the-address" not in logged
+    assert "No answer" in logged and "in-the-address" not in logged
 
 
 def test_a_notice_that_is_never_taken_ends_in_the_dead_letter_queue(world, monkeypatch):
@@ -81,8 +81,8 @@ def test_a_notice_that_is_never_taken_ends_in_the_dead_letter_queue(world, monke
     world.add()
     deliver_all(world)
     [dead] = world.stack.messages("WebhookDeadLetterQueue")
-    assert len(receiver.requests) == len(webhook.BACKOFF_SECONDS) + 1
-    assert dead.body.encode() == receiver.requests[0].content
+    assert len(receiver.requests) == len(delivering.BACKOFF_SECONDS) + 1
+    assert json.loads(dead.body)["body"].encode() == receiver.requests[0].content
 
 
 def test_only_the_refused_notice_of_a_batch_comes_again(world, monkeypatch):
@@ -105,18 +105,23 @@ def test_a_change_that_the_stream_repeats_keeps_its_id(world, monkeypatch):
     assert first.headers["webhook-id"] == second.headers["webhook-id"]
 
 
-def test_nothing_is_sent_unsigned(make_world, monkeypatch):
-    world, receiver = make_world(WebhookUrl=WEBHOOK["WebhookUrl"]), Receiver(monkeypatch)
+def test_a_notice_that_the_first_release_queued_goes_out_as_it_is(world, monkeypatch):
+    receiver = Receiver(monkeypatch, 500)
+    sample = json.loads((Template.load().path.parent / "events/webhook.json").read_text())
+    payload = json.loads(sample["Records"][0]["body"])["body"]
+    url = world.stack.resources.attribute("WebhookQueue")
+    aws.client("sqs").send_message(QueueUrl=url, MessageBody=payload)
+    deliver_all(world)
+    assert [each.content.decode() for each in receiver.requests] == [payload] * 2
+    assert verified(receiver.requests[1])["type"] == "post.failed"
+    assert world.stack.messages("WebhookQueue") == []
+
+
+def test_an_unreadable_message_is_set_aside_and_stops_no_other(world, monkeypatch):
+    receiver = Receiver(monkeypatch)
+    url = world.stack.resources.attribute("WebhookQueue")
+    aws.client("sqs").send_message(QueueUrl=url, MessageBody="[")
     world.add()
-    with pytest.raises(DuepostError, match="WebhookSecret"):
-        deliver_all(world)
-    assert receiver.requests == []
-
-
-@pytest.mark.parametrize(
-    "parameter",
-    [{"WebhookUrl": "http://hooks.example.com"}, {"WebhookSecret": "short"}, {"NotifyEmail": "me"}],
-)
-def test_the_template_refuses_an_unsafe_or_unusable_address_or_secret(parameter):
-    with pytest.raises(TemplateError):
-        Template.load(parameter)
+    deliver_all(world)
+    assert len(receiver.requests) == 1
+    assert [each.body for each in world.stack.messages("WebhookDeadLetterQueue")] == ["["]

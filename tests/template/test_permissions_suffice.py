@@ -49,6 +49,8 @@ def is_allowed(world, function, action, resource):
 def live_a_little(world):
     for path in ("/v1/status", "/v1/doctor", "/v1/posts"):
         world.ok(world.api.get(path))
+    added = world.ok(world.api.post("/v1/webhooks", json={"url": "https://example.com/hook"}))
+    world.ok(world.api.post(f"/v1/webhooks/{added['id']}/test"))
     world.fail("publish", "timeout", goes_live=True, matching="in doubt")
     world.fail("create", "code_100", times=None, matching="fails")
     for text in ("in doubt", "fails"):

@@ -2,12 +2,11 @@
 
 import pytest
 
-from duepost.notices import webhook
+from duepost.notices.webhooks import delivering, sending
 from duepost.store import due
 from duepost_tools.local.template import Template
-from tests.notices.inbox import WEBHOOK
 
-TEMPLATE = Template.load(WEBHOOK)
+TEMPLATE = Template.load()
 RESOURCES = TEMPLATE.document["Resources"]
 NEW_ACCOUNT_CONCURRENCY = 10
 
@@ -17,7 +16,7 @@ def of_type(kind):
 
 
 def properties(name):
-    """Resolved with a webhook set. A reference reads `Table` or `Table.Arn`."""
+    """A reference reads `Table` or `Table.Arn`."""
     return TEMPLATE.resolve(
         TEMPLATE.properties(name),
         lambda resource, attribute: f"{resource}.{attribute}".removesuffix(".Ref"),
@@ -83,24 +82,20 @@ def test_an_idle_stack_costs_at_most_a_dollar_and_a_half_a_month():
     assert dollars <= 1.50
 
 
-def test_the_webhook_has_no_resources_and_no_cost_until_it_is_set():
-    plain = Template.load().section("Resources")
-    assert set(RESOURCES) - set(plain) - {"EmailSubscription"} == {
-        name for name in RESOURCES if name.startswith("Webhook")
-    }
+def test_the_notifier_has_a_filter_to_spare():
+    assert len(properties("NotifierTrigger")["FilterCriteria"]["Filters"]) < 5
 
 
-def test_only_the_webhook_function_sees_the_webhooks_address_and_secret():
-    for name, value in WEBHOOK.items():
-        assert TEMPLATE.document["Parameters"][name]["NoEcho"]
-        assert [each for each in FUNCTIONS if value in str(properties(each))] == ["Webhook"]
+def test_the_webhook_function_outlasts_the_last_message_that_it_takes():
+    needed = delivering.OPEN_FOR.total_seconds() + 2 * sending.TIMEOUT_SECONDS
+    assert needed < properties("Webhook")["Timeout"]
 
 
 def test_the_webhooks_queue_allows_every_planned_try():
     queue = properties("WebhookQueue")
-    assert queue["RedrivePolicy"]["maxReceiveCount"] == len(webhook.BACKOFF_SECONDS) + 1
-    assert sum(webhook.BACKOFF_SECONDS) < queue["MessageRetentionPeriod"]
-    assert max(webhook.BACKOFF_SECONDS) < 12 * 3600
+    assert queue["RedrivePolicy"]["maxReceiveCount"] == len(delivering.BACKOFF_SECONDS) + 1
+    assert sum(delivering.BACKOFF_SECONDS) < queue["MessageRetentionPeriod"]
+    assert max(delivering.BACKOFF_SECONDS) < 12 * 3600
 
 
 def test_lambda_drops_no_message_of_a_chain_that_the_publisher_bounds_itself():
@@ -235,6 +230,8 @@ def test_permissions_name_their_actions_and_resources(function):
         (
             "Webhook",
             {
+                "Table.Arn": {"GetItem", "PutItem"},
+                "TokenKey.Arn": {"Decrypt"},
                 "WebhookQueue.Arn": {
                     "ReceiveMessage",
                     "DeleteMessage",
@@ -249,10 +246,15 @@ def test_a_function_may_do_only_its_job(function, expected):
     assert grants(function) == expected
 
 
-def test_the_token_key_works_only_with_an_account_as_context():
-    uses = [
-        each for name in FUNCTIONS for each in statements(name) if "kms:" in str(each["Action"])
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_the_kms_key_opens_only_the_secrets_that_a_function_needs(function):
+    contexts = {
+        "Api": ["account", "webhook"],
+        "Publisher": ["account"],
+        "Keeper": ["account"],
+        "Webhook": ["webhook"],
+    }
+    uses = [each for each in statements(function) if "kms:" in str(each["Action"])]
+    assert [each["Condition"] for each in uses] == [
+        {"Null": {f"kms:EncryptionContext:{name}": "false"}} for name in contexts.get(function, [])
     ]
-    assert uses
-    for statement in uses:
-        assert statement["Condition"] == {"Null": {"kms:EncryptionContext:account": "false"}}

@@ -69,4 +69,4 @@ def test_the_template_fits_in_a_request_for_a_change_set():
 def test_no_notice_or_post_is_written_in_a_format_that_its_reader_lacks():
     resources = Template.load().section("Resources")
     order = {name: resources[name].get("DependsOn") for name in ("Notifier", "Publisher", "Api")}
-    assert order == {"Notifier": None, "Publisher": "Notifier", "Api": "Publisher"}
+    assert order == {"Notifier": "Webhook", "Publisher": "Notifier", "Api": "Publisher"}

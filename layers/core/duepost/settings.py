@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
 
 from duepost import aws
@@ -12,14 +12,14 @@ from duepost.model.timing import Rules
 
 @dataclass(frozen=True)
 class Notices:
-    """Empty where the stack has no such thing, and in a process outside the stack."""
+    """Empty in a process outside the stack."""
 
     topic: str
     digest_quiet: timedelta
     webhook_queue_url: str
     webhook_dead_letter_url: str
-    webhook_url: str = field(repr=False)
-    webhook_secret: str = field(repr=False)
+    # Under `duepost local`, where a webhook may be on this computer and use plain http.
+    is_local: bool
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,7 @@ def load(variables: Mapping[str, str]) -> Settings:
             digest_quiet=timedelta(seconds=float(optional("DIGEST_SECONDS") or 0)),
             webhook_queue_url=optional("WEBHOOK_QUEUE_URL"),
             webhook_dead_letter_url=optional("WEBHOOK_DEAD_LETTER_URL"),
-            webhook_url=optional("WEBHOOK_URL"),
-            webhook_secret=optional("WEBHOOK_SECRET"),
+            is_local=optional("LOCAL_WEBHOOKS") == "true",
         ),
     )
     return _current

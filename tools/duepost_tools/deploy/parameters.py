@@ -26,17 +26,13 @@ class Parameters:
             try:
                 Template.load({name: value}, template)
             except TemplateError as error:
-                shown = repr(self._shown(name, value))
-                raise DeployError(str(error).replace(repr(value), shown)) from None
+                raise DeployError(str(error)) from None
 
     def __str__(self) -> str:
-        return " ".join(f"{name}={self._shown(name, v)}" for name, v in self._overrides.items())
+        return " ".join(f"{name}={value}" for name, value in self._overrides.items())
 
     def check_first_deployment(self, where: str) -> None:
-        if self._overrides.get("WebhookUrl"):
-            if not self._overrides.get("WebhookSecret"):
-                raise DeployError("WebhookUrl needs a WebhookSecret. See docs/notices.md.")
-        elif not self._overrides.get("NotifyEmail"):
+        if not self._overrides.get("NotifyEmail"):
             raise DeployError(
                 f"This would be the first deployment of {where}, and nobody would hear of a "
                 "failed post. Run: make deploy EMAIL=you@example.com\n"
@@ -52,6 +48,3 @@ class Parameters:
             for name in self._declared
             if name in self._overrides or name in deployed
         ]
-
-    def _shown(self, name: str, value: str) -> str:
-        return "****" if value and self._declared.get(name, {}).get("NoEcho") else value

@@ -66,6 +66,12 @@ class Stack:
             {each["OutputKey"]: each["OutputValue"] for each in found.get("Outputs", [])},
         )
 
+    def physical_id(self, resource: str) -> str:
+        found = self._client.describe_stack_resource(
+            StackName=self._name, LogicalResourceId=resource
+        )
+        return found["StackResourceDetail"]["PhysicalResourceId"]
+
     def wait(self) -> State | None:
         while (state := self.state()) and state.busy:
             time.sleep(_POLL_SECONDS)

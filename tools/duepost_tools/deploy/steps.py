@@ -6,18 +6,20 @@ from pathlib import Path
 import click
 from botocore.config import Config
 
-from duepost_tools.deploy import programs, protection, samconfig, summary, target
+from duepost_tools.deploy import old_webhook, programs, protection, samconfig, summary, target
 from duepost_tools.deploy.errors import DeployError
 from duepost_tools.deploy.parameters import Parameters
 from duepost_tools.deploy.request import Request
 from duepost_tools.deploy.stack import ChangeSet, Stack, State
 
+_TEMPLATE = Path("template.yaml")
 # A throttled poll must not end a deployment that is going well.
 _MANY_RETRIES = Config(retries={"mode": "standard", "total_max_attempts": 10})
 
 
 def deploy(request: Request) -> None:
-    parameters = Parameters(Path("template.yaml"), request.overrides)
+    overrides = old_webhook.without_its_parameters(request.overrides)
+    parameters = Parameters(_TEMPLATE, overrides)
     saved = samconfig.read(Path("samconfig.toml"))
     if saved.has_parameters:
         click.echo(
@@ -31,7 +33,7 @@ def deploy(request: Request) -> None:
     if not before:
         parameters.check_first_deployment(str(where))
     click.echo(f"{'Updating' if before else 'Creating'} the stack {where}.")
-    if request.overrides:
+    if overrides:
         click.echo(f"Setting {parameters}")
 
     click.echo("Building and uploading. The first time, this also installs the SAM CLI.")
@@ -39,8 +41,10 @@ def deploy(request: Request) -> None:
     if found and found.rolled_back:
         click.echo("Deleting what is left of the first deployment, which rolled back.")
         stack.delete()
-    if before:
+    if found and before:
         stack.set_policy_unless_it_has_one(protection.STACK_POLICY)
+        # Before there is a change set, which someone could execute.
+        old_webhook.carry_over(stack, found, where, _TEMPLATE)
     if change_set := stack.plan(template, parameters.for_change_set(before), first=not before):
         _review(stack, change_set, confirm=request.confirm)
         click.echo("Waiting for CloudFormation. This can take some minutes.")

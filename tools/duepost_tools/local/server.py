@@ -1,6 +1,7 @@
 """Serves the whole stack on 127.0.0.1 in real time, with every handler on a thread."""
 
 import gc
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -8,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
+from unittest.mock import patch
 
 from duepost.access import keys
 from duepost_tools.local.aws.sandbox import answer_http, client_environment, sandbox
@@ -66,6 +68,7 @@ class LocalStack:
             aws = cleanup.enter_context(HttpServer(0, answer_http, _LARGEST_UPLOAD))
             self.url, self.aws_url = api.url, aws.url
             cleanup.enter_context(sandbox(aws.url))
+            cleanup.enter_context(patch.dict(os.environ, DUEPOST_LOCAL_WEBHOOKS="true"))
             self.stack = cleanup.enter_context(provision(self.template, api.url).activated())
             cleanup.enter_context(telemetry(self.stack, quiet=self._quiet))
             if self._on_invocation:

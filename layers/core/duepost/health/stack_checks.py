@@ -10,7 +10,7 @@ from duepost.health import attention, measurements
 from duepost.notices import digest
 from duepost.publishing import intake
 from duepost.schemas.health import Finding
-from duepost.store import due, posts, queue
+from duepost.store import due, posts, queue, webhooks
 
 # Ticks, metrics and indexes can each be a minute or two behind.
 _LATE = timedelta(minutes=5)
@@ -56,7 +56,7 @@ def dead_letters() -> Finding:
         return Finding("dead letters", "fault", f"Messages that kept failing: {count}.", fix)
     if count := measurements.messages_in(stack.notices.webhook_dead_letter_url):
         fix = f"Fix the receiver, then redrive them. {_runbook('DeadLetters')}"
-        return Finding("dead letters", "fault", f"Notices that the webhook refused: {count}.", fix)
+        return Finding("dead letters", "fault", f"Notices that a webhook refused: {count}.", fix)
     return Finding("dead letters", "ok", "There are none.")
 
 
@@ -76,8 +76,8 @@ def email() -> Finding:
         fix = f"Open the link in the email from AWS Notifications. For a new one: {subscribe}"
         return Finding("email", "fault", detail, fix)
     fix = f"Run `make deploy EMAIL=ADDRESS`. If it is set, its link has lapsed: {subscribe}"
-    if settings.get().notices.webhook_queue_url:
-        return Finding("email", "warning", "The webhook gets notices, but nobody gets alarms.", fix)
+    if webhooks.every():
+        return Finding("email", "warning", "A webhook gets notices, but nobody gets alarms.", fix)
     return Finding("email", "fault", "Nobody gets notices or alarms.", fix)
 
 

@@ -26,10 +26,12 @@ from duepost.model.account import Account
 from duepost.model.actor import Actor
 from duepost.model.post import Post
 from duepost.model.record import Record
+from duepost.notices.webhooks import upkeep
 from duepost.publishing import lookup
-from duepost.store import accounts, all_items, posts
+from duepost.store import accounts, all_items, posts, webhooks
 from duepost.store.kinds import REPOSITORIES
 from duepost.store.repository import LaterFormat, Repository, Unreadable
+from duepost.store.webhooks import Webhooks
 from duepost.threads.client import Edge, Listed
 from duepost.threads.errors import ThreadsError
 
@@ -46,6 +48,7 @@ _LEFT_BEHIND = {
     "backfill",
     "rehearsal",
     "outage_notice",
+    "webhook_deliveries",
 }
 
 
@@ -96,6 +99,8 @@ def restore(backup_table: str, taken_at: datetime, actor: Actor) -> RestoreSumma
             posts_of[record.account].append(record)
         elif isinstance(record, Account):
             _restore_account(record, summary)
+        elif isinstance(record, Webhooks):
+            _restore_webhooks(record, summary)
         else:
             summary.count(bool(REPOSITORIES[kind].put(replace(record, version=0))))
     for account_id, its_posts in posts_of.items():
@@ -133,6 +138,13 @@ def _restore_account(account: Account, summary: RestoreSummary) -> None:
         except tokens.NoToken as error:
             account = replace(account, sealed_token=None, token_dead=str(error))
     summary.count(bool(accounts.repo.put(replace(account, version=0))))
+
+
+def _restore_webhooks(saved: Webhooks, summary: RestoreSummary) -> None:
+    _present(webhooks.repo, saved)
+    restored, problems = upkeep.restore(saved)
+    summary.count(bool(restored))
+    summary.problems += problems
 
 
 def _restore_posts(

@@ -15,6 +15,7 @@ from duepost.model.account import Account
 from duepost.model.actor import Actor
 from duepost.model.content import UPLOAD_SCHEME
 from duepost.notices import digest
+from duepost.notices.webhooks import upkeep
 from duepost.store import (
     accounts,
     deletions,
@@ -91,6 +92,7 @@ def carry_out(deletion: Deletion, deadline: datetime) -> None:
         for kept_by_account in (slot_changes, reservations, rehearsals):
             kept_by_account.repo.discard(account.id)
         digest.forget(account.username)
+        upkeep.forget(account.id)
         import_records.forget(account.id)
         accounts.release_username(account)
         if not accounts.repo.delete(account):

@@ -26,7 +26,9 @@ class Outage(Stored, frozen=True, kw_only=True):
     next_probe_at: datetime
     # What the last probe met.
     error: str
-    # It has held a post for long, and this account's notice tells of it.
+    # It has held a post for long, which the webhooks that name this account hear.
+    lasting: bool = False
+    # This account's notice also tells of it for the whole stack.
     told: bool = False
 
 

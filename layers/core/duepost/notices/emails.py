@@ -30,6 +30,7 @@ _HEADLINES: dict[str, tuple[str, str]] = {
     "failed": ("a post for {account} failed", "{n} posts failed"),
     "missed": ("a post for {account} was missed", "{n} posts were missed"),
     "cancelled": ("a post for {account} was cancelled", "{n} posts were cancelled"),
+    "published": ("a post for {account} is published", "{n} posts are published"),
 }
 
 
@@ -40,15 +41,14 @@ class Email(NamedTuple):
 
 def entry(notice: Notice) -> EmailEntry:
     assert notice.advice
-    headline = _headline(notice.kind, 1, f"@{notice.username}")
-    lines = [f"{headline[0].upper()}{headline[1:]}."]
+    lines = [sentence(notice.kind, f"@{notice.username}")]
     if post := notice.post:
         lines += [f"Post {post.id}, due {post.scheduled_at:%Y-%m-%d %H:%M} UTC: {_excerpt(post)}"]
     if notice.kind == "outage":
         lines += [f"It holds @{notice.username}. To see all that it holds: duepost status"]
     lines += [notice.advice.cause]
     if notice.advice.detail:
-        lines += [f"Details: {_one_line(notice.advice.detail, 1000)}"]
+        lines += [f"Details: {one_line(notice.advice.detail, 1000)}"]
     for step in notice.advice.steps:
         lines += [f"  {commands.line(step.text, step.command)}"]
     return EmailEntry(notice.id, notice.kind, notice.username, "\n".join(lines))
@@ -64,9 +64,10 @@ def compose(
     """`unlisted` counts the notices that there was no room for."""
     counts = Counter(each.kind for each in entries) + Counter(unlisted)
     names = {each.kind: f"@{each.username}" for each in entries}
+    order = list(dict.fromkeys([*_HEADLINES, *counts]))
     summary = ", ".join(
         _headline(kind, counts[kind], names.get(kind, "an account"))
-        for kind in _HEADLINES
+        for kind in order
         if counts[kind]
     )
     paragraphs = [f"{summary[0].upper()}{summary[1:]}."] if counts.total() > 1 else []
@@ -75,7 +76,6 @@ def compose(
         hours = math.ceil((now - since).total_seconds() / 3600) + 1
         command = f"duepost post retry --failed --since {hours}h"
         paragraphs += [f"To publish all that failed or were missed: {command}"]
-    order = list(_HEADLINES)
     paragraphs += [each.text for each in sorted(entries, key=lambda each: order.index(each.kind))]
     if unlisted:
         paragraphs += [
@@ -84,18 +84,25 @@ def compose(
             "  To check the accounts: duepost doctor"
         ]
     subject = f"{stack}: {summary}".encode("ascii", "replace").decode()
-    return Email(_one_line(subject, _MAX_SUBJECT), "\n\n".join(paragraphs))
+    return Email(one_line(subject, _MAX_SUBJECT), "\n\n".join(paragraphs))
+
+
+def sentence(kind: str, account: str) -> str:
+    headline = _headline(kind, 1, account)
+    return f"{headline[0].upper()}{headline[1:]}."
 
 
 def _headline(kind: str, count: int, account: str) -> str:
-    return _HEADLINES[kind][count > 1].format(n=count, account=account)
+    words = kind.replace("_", " ")
+    plain = (f"news of {{account}}: {words}", f"{{n}} notices: {words}")
+    return _HEADLINES.get(kind, plain)[count > 1].format(n=count, account=account)
 
 
 def _excerpt(post: PostView) -> str:
-    return f'"{_one_line(post.text, 80)}"' if post.text else "(no text)"
+    return f'"{one_line(post.text, 80)}"' if post.text else "(no text)"
 
 
-def _one_line(text: str, limit: int) -> str:
+def one_line(text: str, limit: int) -> str:
     """Flattens users' and Threads' text, so that it can't be mistaken for a line of advice."""
     text = " ".join(_CONTROL.sub(" ", redact_urls(text)).split())
     return text if len(text) <= limit else f"{text[: limit - 3]}..."

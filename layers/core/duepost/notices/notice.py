@@ -1,33 +1,29 @@
 """Which changes to a post or an account are news. Pure."""
 
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from duepost import ids
 from duepost.model import advice
-from duepost.model.account import Account
+from duepost.model.account import Account, Outage
 from duepost.model.actor import SYSTEM
 from duepost.model.advice import Advice
 from duepost.model.post import Post
 from duepost.model.post_view import PostStatus, PostView, view
 from duepost.notices import commands
 
-NoticeKind = Literal[
-    "published",
-    "failed",
-    "missed",
-    "unconfirmed",
-    "held",
-    "cancelled",
-    "at_risk",
-    "outage",
-    "token_dead",
-    "refresh_failed",
-    "grant_ending",
-    "erased",
+PostNoticeKind = Literal[
+    "published", "failed", "missed", "unconfirmed", "held", "cancelled", "at_risk"
 ]
+AccountNoticeKind = Literal["outage", "token_dead", "refresh_failed", "grant_ending", "erased"]
+NoticeKind = Literal[PostNoticeKind, AccountNoticeKind]
+# What webhooks call each kind.
+EVENTS: dict[str, str] = {
+    kind: f"{'post' if kind in get_args(PostNoticeKind) else 'account'}.{kind}"
+    for kind in get_args(NoticeKind)
+}
 _ENDINGS: dict[PostStatus, NoticeKind] = {
     "published": "published",
     "failed": "failed",
@@ -61,6 +57,10 @@ class Notice(Struct, frozen=True):
     post: PostView | None
     # None for good news.
     advice: WordedAdvice | None
+    # Whether it is news to email and the webhooks for all accounts, and to the webhooks that name
+    # its account. Only an outage tells them apart: the first hear of it once for the whole stack.
+    for_stack: bool = True
+    for_account: bool = True
 
 
 def of_post(old: Post | None, new: Post, account: Account | None, at: datetime) -> Notice | None:
@@ -109,14 +109,22 @@ def of_account(old: Account, new: Account, at: datetime) -> Notice | None:
         kind = "refresh_failed"
     elif new.grant_ending and not old.grant_ending:
         kind = "grant_ending"
-    elif new.outage and new.outage.told and not (old.outage and old.outage.told):
-        kind = "outage"
     else:
-        return None
-    outage = new.outage if kind == "outage" else None
-    given = advice.for_outage(outage) if outage else advice.for_account(new)
-    told = _worded(kind, given, new.username)
+        return _of_outage(old.outage, new, at)
+    told = _worded(kind, advice.for_account(new), new.username)
     return Notice(_id(new), kind, at, new.id, new.username, None, told)
+
+
+def _of_outage(old: Outage | None, account: Account, at: datetime) -> Notice | None:
+    if not (new := account.outage):
+        return None
+    for_stack = new.told and not (old and old.told)
+    for_account = new.lasting and not (old and old.lasting)
+    if not for_stack and not for_account:
+        return None
+    name = account.username
+    told = _worded("outage", advice.for_outage(new), name)
+    return Notice(_id(account), "outage", at, account.id, name, None, told, for_stack, for_account)
 
 
 def _worded(

@@ -5,21 +5,28 @@ import json
 from duepost import aws, settings
 from duepost.model.account import Account
 from duepost.model.post import Post
-from duepost.notices import digest, notice, webhook
-from duepost.notices.notice import Notice
-from duepost.store import accounts, changes
+from duepost.notices import digest, notice
+from duepost.notices.notice import EVENTS, Notice
+from duepost.notices.webhooks import queueing
+from duepost.store import accounts, changes, webhooks
 from duepost.store.changes import RecordChange, StreamRecord
 from duepost.telemetry import log
 
 
-def handle(records: list[StreamRecord]) -> None:
-    """Raises if AWS does. The batch then comes again, and gives notices with the same ids."""
-    changed = [change for record in records if (change := _read(record))]
-    # As they are now, so that a notice has the current username.
-    owners = accounts.by_id(new.account for _, new, _ in changed if isinstance(new, Post))
-    found = [each for change in changed if (each := _notice_of(change, owners))]
-    digest.add([each for each in found if each.advice])
-    webhook.enqueue(found)
+def handle(records: list[StreamRecord]) -> bool:
+    """Says whether anything was added to the digest.
+
+    Raises if AWS does. The batch then comes again, and gives notices with the same ids.
+    """
+    published = [each for each in records if changes.is_of_published_post(each)]
+    found = _notices([each for each in records if not changes.is_of_published_post(each)])
+    emailed = [each for each in found if each.advice and each.for_stack]
+    digest.add(emailed)
+    listening = webhooks.every().values() if found or published else ()
+    # Only a webhook hears of a published post, so without one it costs no more than that read.
+    if any(each.wants(EVENTS["published"]) for each in listening):
+        found += _notices(published)
+    queueing.enqueue(found, listening)
     for each in found:
         if each.advice:
             log.warning(
@@ -30,6 +37,14 @@ def handle(records: list[StreamRecord]) -> None:
                 cause=each.advice.cause,
                 notice_id=each.id,
             )
+    return bool(emailed)
+
+
+def _notices(records: list[StreamRecord]) -> list[Notice]:
+    changed = [change for record in records if (change := _read(record))]
+    # As they are now, so that a notice has the current username.
+    owners = accounts.by_id(new.account for _, new, _ in changed if isinstance(new, Post))
+    return [each for change in changed if (each := _notice_of(change, owners))]
 
 
 def _notice_of(change: RecordChange, owners: dict[str, Account]) -> Notice | None:

@@ -116,24 +116,34 @@ def _went_on(outage: Outage | None, error: ThreadsError, now: datetime) -> Outag
     if error.retry_at:
         next_at = max(next_at, error.retry_at) if error.was_sent else error.retry_at
     new = Outage(since=now, probed_at=now, next_probe_at=next_at, error=str(error))
-    return replace(new, since=outage.since, told=outage.told) if outage else new
+    if not outage:
+        return new
+    return replace(new, since=outage.since, lasting=outage.lasting, told=outage.told)
 
 
 def _tell(account_id: str, outage: Outage) -> None:
-    """Marks the account, which sends the notice, unless another's already tells of this outage."""
+    """Marks the account, which sends the notice."""
     if outage.told:
         return
+    is_first = _takes_stacks_notice(account_id, outage)
+
+    def marked(account: Account) -> Account:
+        if not account.outage:
+            return account
+        told = account.outage.told or is_first
+        return replace(account, outage=replace(account.outage, lasting=True, told=told))
+
+    if is_first or not outage.lasting:
+        accounts.repo.change(account_id, marked)
+
+
+def _takes_stacks_notice(account_id: str, outage: Outage) -> bool:
+    """False if another account's notice already tells the whole stack of this outage."""
     latest = outage_notices.repo.find(outage_notices.ID)
     if latest and latest.account != account_id and _covers(latest, outage):
-        return
+        return False
     mine = OutageNotice(id=outage_notices.ID, account=account_id, at=clock.now())
-    if not outage_notices.repo.put(replace(mine, version=latest.version if latest else 0)):
-        return
-
-    def told(account: Account) -> Account:
-        return replace(account, outage=account.outage and replace(account.outage, told=True))
-
-    accounts.repo.change(account_id, told)
+    return bool(outage_notices.repo.put(replace(mine, version=latest.version if latest else 0)))
 
 
 def _covers(notice: OutageNotice, outage: Outage) -> bool:

@@ -29,5 +29,11 @@ def read(record: StreamRecord) -> RecordChange | None:
     return RecordChange(old, repo.decode(new), at)
 
 
+def is_of_published_post(record: StreamRecord) -> bool:
+    """Without the cost of reading the post."""
+    state = record["dynamodb"].get("NewImage", {}).get("state")
+    return state == {"S": "published"} and key_of(record).record_kind == "post"
+
+
 def key_of(record: StreamRecord) -> Item:
     return Item.from_raw_data(record["dynamodb"]["Keys"])

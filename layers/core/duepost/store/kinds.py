@@ -19,6 +19,8 @@ from duepost.store import (
     retry_keys,
     slot_changes,
     upload_records,
+    webhook_deliveries,
+    webhooks,
 )
 from duepost.store.repository import Repository
 
@@ -44,5 +46,7 @@ _ALL: tuple[Repository[Any], ...] = (
     reservations.repo,
     retry_keys.repo,
     slot_changes.repo,
+    webhooks.repo,
+    webhook_deliveries.repo,
 )
 REPOSITORIES = {each.kind: each for each in _ALL}

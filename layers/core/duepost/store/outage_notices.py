@@ -1,4 +1,4 @@
-"""Which account's notice tells of the present outage, so that the others send none."""
+"""Which account's notice tells of the present outage, so that the others send no email."""
 
 from datetime import datetime
 
