@@ -13,6 +13,7 @@ from duepost_tools.cli.main import main
 from duepost_tools.fake_threads import INSTANT, FakeThreads
 from duepost_tools.local.aws import receiving
 from duepost_tools.local.stack import in_memory
+from tests.notices.destinations import Destinations
 from tests.virtual_clock import virtual_clock
 from tests.world import START, World
 
@@ -76,3 +77,8 @@ def post_in(world):
         return post_id
 
     return make
+
+
+@pytest.fixture
+def hooks(world, monkeypatch):
+    return Destinations(world, monkeypatch)
