@@ -5,6 +5,7 @@ from itertools import pairwise
 import pytest
 
 from duepost import aws
+from duepost.errors import Unavailable
 from duepost.notices import emails
 from duepost.notices.webhooks import delivering, sending
 from duepost.store import webhook_queue
@@ -62,9 +63,28 @@ def test_a_retry_is_dropped_once_its_webhook_is_removed_or_narrowed(world, hooks
     assert world.stack.messages("WebhookQueue") == []
 
 
-def queue_for(webhook, count):
-    for number in range(count):
-        webhook_queue.send(Message(webhook["id"], str(number), "post.failed", "1", None, "{}"))
+def queue_for(webhook, count, body="{}"):
+    message = Message(webhook["id"], "NOTICE", "post.failed", "1", None, body)
+    webhook_queue.send([message] * count)
+
+
+def test_large_notices_are_queued_in_batches_that_sqs_takes(world, hooks):
+    added = hooks.add("one")
+    with world.aws_calls() as calls:
+        queue_for(added, 7, "x" * 300_000)
+    assert (calls, len(world.stack.messages("WebhookQueue"))) == (["SendMessageBatch"] * 3, 7)
+
+
+def test_a_message_that_the_queue_refuses_brings_the_change_again(world, hooks, monkeypatch):
+    hooks.add("one")
+    world.add()
+    world.stack.drain("Publisher")
+    refusal = {"Failed": [{"Code": "InternalError"}]}
+    with monkeypatch.context() as patch, pytest.raises(Unavailable):
+        patch.setattr(aws.client("sqs"), "send_message_batch", lambda **_: refusal)
+        world.stack.deliver("Notifier")
+    world.run(10)
+    assert hooks.heard("one") == [("post.published", "bakery")]
 
 
 @pytest.mark.parametrize("seconds", [9, 25], ids=["slow", "hanging"])
@@ -167,11 +187,11 @@ def test_in_slack_a_users_text_stays_text(world, hooks):
 
 def test_slack_is_told_of_a_published_post_with_its_link(world, hooks):
     hooks.add("slack", format="slack")
-    post_id = world.add()
+    post_id = world.add(account=world.connect("bakery_and_cafe_2027").id)
     world.run(10)
     [message] = hooks.bodies("slack")
     texts = [block["text"]["text"] for block in message["blocks"]]
-    assert texts[0] == "A post for @bakery is published."
+    assert texts[0] == "A post for @bakery_and_cafe_2027 is published."
     assert texts[-1] == world.get(post_id)["parts"][0]["permalink"]
 
 

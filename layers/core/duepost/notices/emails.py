@@ -48,7 +48,7 @@ def entry(notice: Notice) -> EmailEntry:
         lines += [f"It holds @{notice.username}. To see all that it holds: duepost status"]
     lines += [notice.advice.cause]
     if notice.advice.detail:
-        lines += [f"Details: {one_line(notice.advice.detail, 1000)}"]
+        lines += [f"Details: {one_line(redact_urls(notice.advice.detail), 1000)}"]
     for step in notice.advice.steps:
         lines += [f"  {commands.line(step.text, step.command)}"]
     return EmailEntry(notice.id, notice.kind, notice.username, "\n".join(lines))
@@ -99,10 +99,10 @@ def _headline(kind: str, count: int, account: str) -> str:
 
 
 def _excerpt(post: PostView) -> str:
-    return f'"{one_line(post.text, 80)}"' if post.text else "(no text)"
+    return f'"{one_line(redact_urls(post.text), 80)}"' if post.text else "(no text)"
 
 
 def one_line(text: str, limit: int) -> str:
     """Flattens users' and Threads' text, so that it can't be mistaken for a line of advice."""
-    text = " ".join(_CONTROL.sub(" ", redact_urls(text)).split())
+    text = " ".join(_CONTROL.sub(" ", text).split())
     return text if len(text) <= limit else f"{text[: limit - 3]}..."

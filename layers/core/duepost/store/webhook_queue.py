@@ -1,14 +1,19 @@
 """The queue that all webhooks share. A message is one notice for one webhook."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
-from duepost import aws, settings
+from duepost import aws, parallel, settings
+from duepost.errors import Unavailable
 from duepost.sqs_batch import SqsRecord
 from duepost.store.queue import MAX_BATCH
 from duepost.store.webhooks import ADOPTED_ID
+
+# SQS takes 1 MiB in one call.
+_MAX_BATCH_BYTES = 1_000_000
 
 
 class Message(msgspec.Struct, frozen=True):
@@ -21,11 +26,26 @@ class Message(msgspec.Struct, frozen=True):
     body: str
 
 
-def send(message: Message) -> None:
-    # SQS refuses some characters that msgspec would leave unescaped.
-    body = json.dumps(msgspec.to_builtins(message), separators=(",", ":"))
-    # SQS serves a group that floods the queue last.
-    _call("send_message", MessageBody=body, MessageGroupId=message.webhook)
+def send(messages: Sequence[Message]) -> None:
+    """Raises unless the queue took them all."""
+    batches: list[list[dict[str, str]]] = []
+    size = 0
+    for number, message in enumerate(messages):
+        # SQS refuses some characters that msgspec would leave unescaped.
+        body = json.dumps(msgspec.to_builtins(message), separators=(",", ":"))
+        size += len(body)
+        if not batches or len(batches[-1]) == MAX_BATCH or size > _MAX_BATCH_BYTES:
+            batches.append([])
+            size = len(body)
+        # SQS serves a group that floods the queue last.
+        entry = {"Id": str(number), "MessageBody": body, "MessageGroupId": message.webhook}
+        batches[-1].append(entry)
+    parallel.each(_send_batch, batches)
+
+
+def _send_batch(entries: list[dict[str, str]]) -> None:
+    if failed := _call("send_message_batch", Entries=entries).get("Failed"):
+        raise Unavailable(f"The webhook queue refused a message: {failed[0]['Code']}")
 
 
 def read(body: str) -> Message:

@@ -9,6 +9,7 @@ import msgspec
 
 from duepost.notices import commands, emails
 from duepost.notices.notice import EVENTS, Notice
+from duepost.redaction import redact_urls
 from duepost.schemas.webhooks import WebhookFormat
 
 TEST_EVENT = "webhook.test"
@@ -38,13 +39,13 @@ def _standard(id: str, event: str, at: datetime, data: dict[str, Any]) -> str:
 def _paragraphs(notice: Notice) -> list[str]:
     found = [emails.sentence(notice.kind, f"@{notice.username}")]
     if post := notice.post:
-        found += [f'"{post.text}"' if post.text else "(no text)"]
+        found += [f'"{redact_urls(post.text)}"' if post.text else "(no text)"]
         found += [f"Post {post.id}, due {post.scheduled_at:%Y-%m-%d %H:%M} UTC"]
         found += [post.parts[0].permalink or ""]
     if notice.kind == "outage":
         found += [f"It holds @{notice.username}."]
     if advice := notice.advice:
-        found += [advice.cause, f"Details: {advice.detail}" if advice.detail else ""]
+        found += [advice.cause, f"Details: {redact_urls(advice.detail)}" if advice.detail else ""]
         found += [commands.line(step.text, step.command) for step in advice.steps]
     return [each for each in found if each]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 
-from duepost import parallel
 from duepost.notices.notice import EVENTS, Notice
 from duepost.notices.webhooks import payloads
 from duepost.store import webhook_queue
@@ -11,8 +10,7 @@ from duepost.store.webhooks import Webhook
 
 
 def enqueue(notices: Sequence[Notice], webhooks: Collection[Webhook]) -> None:
-    messages = [_message(each, to) for each in notices for to in webhooks if _is_for(each, to)]
-    parallel.each(webhook_queue.send, messages)
+    webhook_queue.send([_message(it, to) for it in notices for to in webhooks if _is_for(it, to)])
 
 
 def _is_for(notice: Notice, webhook: Webhook) -> bool:
