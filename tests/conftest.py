@@ -13,8 +13,9 @@ from duepost_tools.cli.main import main
 from duepost_tools.fake_threads import INSTANT, FakeThreads
 from duepost_tools.local.aws import receiving
 from duepost_tools.local.stack import in_memory
-from tests.notices.destinations import Destinations
+from tests.notices.inbox import Inbox
 from tests.virtual_clock import virtual_clock
+from tests.webhooks.destinations import Destinations
 from tests.world import START, World
 
 
@@ -82,3 +83,8 @@ def post_in(world):
 @pytest.fixture
 def hooks(world, monkeypatch):
     return Destinations(world, monkeypatch)
+
+
+@pytest.fixture
+def inbox(world):
+    return Inbox(world)

@@ -17,6 +17,7 @@ CHANGES = (
     "KMS grants lose their condition; ministack ignores the encryption context",
     "DescribeAlarms is granted on everything; ministack finds no ARN in a search by prefix",
     "the bucket's TLS-only policy is left out; ministack serves plain HTTP",
+    "the bucket's lifecycle rules are left out; ministack says that they might replace it",
     "webhooks may use plain http on this computer, as under duepost local",
 )
 BUILD_VARIABLES = {"DUEPOST_LAYER_PLATFORM": "host"}
@@ -32,6 +33,7 @@ def adapt(path, threads_url):
         del resources[name]
 
     del resources["MediaBucketPolicy"]
+    resources["MediaBucket"]["Properties"].pop("LifecycleConfiguration", None)
 
     scaling = resources["PublisherTrigger"]["Properties"]["ScalingConfig"]
     scaling["MaximumConcurrency"] = int(parameters["PublisherConcurrency"]["Default"])

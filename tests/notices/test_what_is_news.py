@@ -55,7 +55,7 @@ def test_a_failed_post_is_told_with_its_account_cause_and_a_command_that_fixes_i
     assert (world.live_texts, len(inbox.emails)) == (["Rye with caraway"], 1)
 
 
-def test_ordinary_work_gives_no_email_and_does_not_even_reach_the_notifier(world, inbox):
+def test_ordinary_work_gives_no_email_and_only_its_outcomes_reach_the_notifier(world, inbox):
     world.fail("create", "code_2", times=8)
     retried = world.add("retried")
     world.add("one", replies=replies("two"), media=images(2), due_in=700)
@@ -67,7 +67,7 @@ def test_ordinary_work_gives_no_email_and_does_not_even_reach_the_notifier(world
         world.skip(50)
     assert world.get(retried)["attempt_count"] > 1
     assert sorted(world.live_texts) == ["one", "retried", "two"]
-    assert world.stack.drain("Notifier") == 0
+    assert world.stack.drain("Notifier") == 2
     world.ok(world.act(edited, "cancel"))
     world.run(120)
     assert inbox.emails == []

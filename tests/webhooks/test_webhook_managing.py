@@ -12,7 +12,7 @@ from duepost.notices.webhooks import managing, sealing
 from duepost.schemas.webhooks import NewWebhook, WebhookChange
 from duepost.store import accounts, webhook_deliveries, webhooks
 from tests.accounts.steps import table_text
-from tests.notices.destinations import PATH
+from tests.webhooks.destinations import PATH
 
 URL = f"https://one.example.com{PATH}"
 
