@@ -1,10 +1,7 @@
 import json
 
-import httpx
 import pytest
 
-from duepost_tools.cli import client
-from duepost_tools.local.aws.sandbox import answer_http
 from tests.accounts.steps import fail_by_dead_token
 from tests.media.test_uploads import files, picture
 
@@ -15,20 +12,7 @@ def listed(world):
     return world.ok(world.api.get("/v1/posts"))["items"]
 
 
-def test_several_accounts_share_one_upload_and_a_repeat_adds_none(
-    cli, world, tmp_path, monkeypatch
-):
-    def transport(url):
-        is_api = url.host == "duepost.test"
-        return world.stack.transport() if is_api else httpx.MockTransport(to_s3)
-
-    def to_s3(request):
-        status, _, body = answer_http(
-            "POST", request.url.path, request.headers.items(), request.content
-        )
-        return httpx.Response(status, content=body)
-
-    monkeypatch.setattr(client, "transport", transport)
+def test_several_accounts_share_one_upload_and_a_repeat_adds_none(cli, world, tmp_path):
     world.connect("mill")
     (path := tmp_path / "loaf.jpg").write_bytes(picture())
     add = ("post", "add", "Hi", "-a", "bakery", "-a", "mill", "--media", str(path), "--at", "2h")

@@ -64,8 +64,8 @@ def test_an_interrupted_shift_says_how_to_go_on_and_shifts_none_twice(cli, world
 
     with monkeypatch.context() as broken:
         broken.setattr(bulk_change, "MAX_PAGE", 1)
-        broken.setattr(client, "transport", lambda url: httpx.MockTransport(dying))
-        broken.setattr(client.time, "sleep", world.skip)
+        broken.setattr(client, "transport", lambda: httpx.MockTransport(dying))
+        broken.setattr("time.sleep", world.skip)
         stopped = cli("post", "shift", "--all", "--by", "1d")
     assert (stopped.exit_code, "Timeout" in stopped.output) == (3, False)
     assert sorted(day_of(world, each) for each in ids) == ["05", "06", "06"]

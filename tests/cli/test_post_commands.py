@@ -102,8 +102,8 @@ def test_a_lost_reply_to_add_is_repeated_without_a_second_post(cli, world, monke
             raise httpx.ReadTimeout("lost")
         return response
 
-    monkeypatch.setattr(client, "transport", lambda url: httpx.MockTransport(lossy))
-    monkeypatch.setattr(client.time, "sleep", world.skip)
+    monkeypatch.setattr(client, "transport", lambda: httpx.MockTransport(lossy))
+    monkeypatch.setattr("time.sleep", world.skip)
     added(cli, "Hi")
     assert len(replies_lost) == len(world.ok(world.api.get("/v1/posts"))["items"]) == 1
 
@@ -112,7 +112,7 @@ def test_an_api_that_cant_be_reached_exits_3(cli, monkeypatch):
     def refuse(request):
         raise httpx.ConnectError("refused")
 
-    monkeypatch.setattr(client, "transport", lambda url: httpx.MockTransport(refuse))
+    monkeypatch.setattr(client, "transport", lambda: httpx.MockTransport(refuse))
     result = cli("post", "list")
     assert (result.exit_code, result.stderr[:18]) == (3, "Error: Can't reach")
 

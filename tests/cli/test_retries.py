@@ -37,8 +37,8 @@ class Gateway:
 @pytest.fixture
 def gateway(world, cli, monkeypatch):
     gateway = Gateway(world)
-    monkeypatch.setattr(client, "transport", lambda url: httpx.MockTransport(gateway.handle))
-    monkeypatch.setattr(client.time, "sleep", gateway.wait)
+    monkeypatch.setattr(client, "transport", lambda: httpx.MockTransport(gateway.handle))
+    monkeypatch.setattr("time.sleep", gateway.wait)
     return gateway
 
 
@@ -73,7 +73,7 @@ def test_a_repeat_does_not_republish_a_post_that_was_running(world, cli, gateway
     waiting = world.stored(post_id)
     running = lifecycle.claim(waiting, world.now, world.now, settings.rules())
     assert posts.repo.put(running).state == "running"
-    monkeypatch.setattr(client.time, "sleep", lambda _: world.run(600))
+    monkeypatch.setattr("time.sleep", lambda _: world.run(600))
     gateway.statuses, gateway.acts = [504], True
     cli("post", "retry", post_id, "--republish")
     world.run(60)
@@ -94,6 +94,6 @@ def test_a_file_is_sent_again_whole_when_s3_is_busy(world, cli, gateway, monkeyp
         status, _, body = answer_http("POST", request.url.path, request.headers.items(), sent[-1])
         return httpx.Response(status, content=body)
 
-    monkeypatch.setattr(client, "transport", lambda url: httpx.MockTransport(handle))
+    monkeypatch.setattr(client, "transport", lambda: httpx.MockTransport(handle))
     assert cli("post", "add", "--media", str(path), "Rye").exit_code == 0
     assert [file.getvalue() in each for each in sent] == [True, True]

@@ -4,16 +4,12 @@ import json
 from datetime import timedelta
 from urllib.parse import parse_qs, urlsplit
 
-import click
-import httpx
 import pytest
 from PIL import Image
 
 from duepost.maintenance import sweep
 from duepost.media import limits
 from duepost.store import upload_records
-from duepost_tools.cli import client
-from duepost_tools.cli.uploads import media_item, media_items
 from duepost_tools.fake_threads import GraphError
 from duepost_tools.local.aws.sandbox import answer_http
 from tests.media.files import video
@@ -35,22 +31,6 @@ def upload(world, data=None):
 def sweep_after(world, days):
     world.skip(days * DAY)
     return sweep.run(world.now + timedelta(seconds=30))
-
-
-@pytest.fixture
-def api(world, cli, monkeypatch):
-    def bucket(request):
-        assert "Authorization" not in request.headers
-        status, _, body = answer_http(
-            "POST", request.url.path, request.headers.items(), request.content
-        )
-        return httpx.Response(status, content=body)
-
-    to_api, to_bucket = world.stack.transport(), httpx.MockTransport(bucket)
-    monkeypatch.setattr(
-        client, "transport", lambda url: to_api if url.host == "duepost.test" else to_bucket
-    )
-    return client.Api()
 
 
 @pytest.mark.parametrize(
@@ -84,11 +64,10 @@ def test_the_form_takes_only_the_declared_size_and_type(world):
     assert world.client("viewer").post("/v1/uploads", json=about).status_code == 403
 
 
-def test_a_file_from_disk_reaches_threads_as_a_freshly_signed_link(world, api, tmp_path):
+def test_a_file_from_disk_reaches_threads_as_a_freshly_signed_link(world, cli, tmp_path):
     (path := tmp_path / "really a png.jpg").write_bytes(picture("PNG"))
-    item = media_item(api, str(path), dry_run=False)
-    assert item["url"].endswith(".png")
-    world.add(media=[item], due_in=3 * DAY)
+    added = cli("post", "add", "--media", str(path), "--at", "3d", "--json")
+    assert json.loads(added.stdout)["media"][0]["url"].endswith(".png")
     world.skip(3 * DAY - 30)
     world.run(40)
     link = urlsplit(world.fake.live[0].params["image_url"])
@@ -96,23 +75,21 @@ def test_a_file_from_disk_reaches_threads_as_a_freshly_signed_link(world, api, t
     assert answer_http("GET", f"{link.path}?{link.query}", [], b"")[2] == picture("PNG")
 
 
-def test_a_dry_run_checks_the_file_and_uploads_nothing(world, api, tmp_path):
+def test_a_dry_run_checks_the_file_and_uploads_nothing(world, cli, tmp_path):
     (path := tmp_path / "loaf.jpg").write_bytes(picture())
-    media = [media_item(api, str(path), dry_run=True)]
-    assert create(world, media, dry_run=True).status_code == 201
+    command = "post", "add", "--media", str(path), "--dry-run", "--json"
+    media = json.loads(cli(*command).stdout)["media"]
     assert (create(world, media).status_code, files()) == (422, [])
     path.write_bytes(picture("BMP"))
-    with pytest.raises(click.ClickException, match="BMP"):
-        media_item(api, str(path), dry_run=True)
-    assert media_item(api, "https://a.test/1.jpg", dry_run=False) == {"url": "https://a.test/1.jpg"}
+    assert "BMP" in json.loads(cli(*command).stdout)["detail"]
 
 
-def test_the_cli_names_every_bad_file_and_uploads_none(world, api, tmp_path):
+def test_the_cli_names_every_bad_file_and_uploads_none(cli, tmp_path):
     given = {"a.jpg": picture()[:30], "b.jpg": picture(), "c.mp4": video(rate=240)}
     for name, data in given.items():
         (tmp_path / name).write_bytes(data)
-    with pytest.raises(click.ClickException, match=r"(?s)a.jpg is damaged.*c.mp4 has 240 frames"):
-        media_items(api, [str(tmp_path / name) for name in given], dry_run=False)
+    said = cli("post", "add", *(f"--media={tmp_path / name}" for name in given)).stderr
+    assert "a.jpg is damaged" in said and "c.mp4 has 240 frames" in said
     assert files() == []
 
 
@@ -200,7 +177,6 @@ def test_a_sweep_in_the_middle_of_scheduling_gets_the_post_refused(world, monkey
     assert create(world, media).status_code == 422
 
 
-@pytest.mark.usefixtures("api")
 def test_a_repeated_command_with_the_same_file_gives_the_same_post(cli, tmp_path):
     path = tmp_path / "loaf.jpg"
 

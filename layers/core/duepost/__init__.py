@@ -1,9 +1,10 @@
 """Scheduled posts for Threads: never twice, never silently lost, on the second."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from duepost.client import Client
     from duepost.interface import (
         cancel,
         connect,
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "Client",
     "cancel",
     "connect",
     "crosspost",
@@ -33,8 +35,11 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that the CLI and each function import only what they need.
-    if name in __all__:
-        return getattr(import_module("duepost.interface"), name)
-    raise AttributeError(f"module 'duepost' has no attribute {name!r}")
+if not TYPE_CHECKING:  # A type checker would otherwise accept any name.
+
+    def __getattr__(name: str) -> object:
+        # Loaded on first use, so that the CLI and each function import only what they need.
+        if name not in __all__:
+            raise AttributeError(f"module 'duepost' has no attribute {name!r}")
+        home = "client" if name == "Client" else "interface"
+        return getattr(import_module(f"duepost.{home}"), name)

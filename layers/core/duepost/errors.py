@@ -4,7 +4,7 @@ A message suits every interface, so it names no command, option or button. An in
 more to say goes by the error's `type`.
 """
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 TYPE_URI_PREFIX = "urn:duepost:problem:"
 ErrorType = Literal[
@@ -32,6 +32,8 @@ class DuepostError(Exception):
     """Base of the errors whose text is written for the user."""
 
     type: ErrorType = "invalid"
+    # The API's problem document, if the error came through the client.
+    document: dict[str, Any] | None = None
 
     def __init__(self, message: str, type: ErrorType | None = None) -> None:
         super().__init__(message)

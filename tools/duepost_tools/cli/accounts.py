@@ -2,16 +2,21 @@
 
 import sys
 from datetime import timedelta
+from functools import partial
 
 import click
+import msgspec
 
+from duepost.client import Client
+from duepost.errors import DuepostError
+from duepost.model.account_view import AccountView
+from duepost.model.post import OnBreak
 from duepost.model.retry_summary import in_words
+from duepost.schemas.accounts import Room
 from duepost_tools.cli import bulk, options, showing, times
-from duepost_tools.cli.client import Api, segment
+from duepost_tools.cli.client import connect, worded
 from duepost_tools.cli.meta_app import app
 from duepost_tools.cli.output import (
-    Json,
-    Refused,
     can_ask,
     json_option,
     print_fields,
@@ -47,43 +52,43 @@ def add(retry: bool | None, as_json: bool) -> None:
 
     The token is read from a hidden prompt, or from standard input.
     """
-    api = Api()
-    body = {"access_token": read_secret("Access token")}
-    added = api.call("POST", "/v1/accounts", body)
+    client = connect()
+    added = client.accounts.connect(read_secret("Access token"))
+    shown = msgspec.to_builtins(added)
     if not as_json:
-        say(f"Connected @{added['username']} ({added['id']}).")
+        say(f"Connected @{added.username} ({added.id}).")
     _warn_about(added)
-    if added["stranded"] and not added["trouble"]:
-        failed, many = "Posts failed while its token was dead.", _bulk_retry(api, added["id"])
+    if added.failed_by_dead_token and not added.trouble:
+        failed, many = "Posts failed while its token was dead.", _bulk_retry(client, added.id)
         asks = retry is None and can_ask(as_json)
         if asks:
             click.echo(failed, err=True)
         if many.is_wanted() if asks else retry:
-            added["retried"] = _retry(many, as_json, with_summary=not asks)
+            shown["retried"] = _retry(many, as_json, with_summary=not asks)
         else:
-            warn(f"{failed} To publish them: duepost account retry {added['username']}")
+            warn(f"{failed} To publish them: duepost account retry {added.username}")
     if as_json:
-        print_json(added)
+        print_json(shown)
 
 
-@account.command()
+@account.command("connect")
 @json_option
-def connect(as_json: bool) -> None:
+def invite(as_json: bool) -> None:
     """Print a link that connects an account through Threads' consent page."""
-    invitation = Api().call("POST", "/v1/invitations", repeatable=True)
+    invitation = connect().accounts.invite()
     if as_json:
         print_json(invitation)
         return
-    until = times.local(invitation["expires_at"])
+    until = times.local(invitation.expires_at)
     click.echo(f"Open this while signed in to Threads. It works once, until {until}.", err=True)
-    say(invitation["url"])
+    say(invitation.url)
 
 
 @account.command("list")
 @json_option
 def list_accounts(as_json: bool) -> None:
     """List the accounts."""
-    found = list(Api().items("/v1/accounts"))
+    found = list(connect().accounts.list())
     if as_json:
         print_json({"items": found, "cursor": None})
     elif not found:
@@ -91,8 +96,8 @@ def list_accounts(as_json: bool) -> None:
     else:
         rows = (
             (
-                each["username"],
-                each["id"],
+                each.username,
+                each.id,
                 showing.status(each),
                 _expiry(each),
                 " ".join(_concerns(each)),
@@ -107,31 +112,31 @@ def list_accounts(as_json: bool) -> None:
 @json_option
 def show(name: str, as_json: bool) -> None:
     """Show an account, its token and what is left of its quotas."""
-    api = Api()
-    found, room, quota = api.call("GET", _path(name)), None, "unknown while Threads is down"
-    if not found["outage"]:
-        room, quota = _quota(api, name)
+    client = connect()
+    found, room, quota = client.accounts.get(name), None, "unknown while Threads is down"
+    if not found.outage:
+        room, quota = _quota(client, name)
         # Asking for the quota may have found the token dead.
-        found = api.call("GET", _path(name))
+        found = client.accounts.get(name)
     if as_json:
-        print_json(found | {"quota": room})
+        print_json(msgspec.to_builtins(found) | {"quota": room})
         return
     print_fields(
         {
-            "Account": f"@{found['username']}",
-            "Id": found["id"],
+            "Account": f"@{found.username}",
+            "Id": found.id,
             "State": showing.status(found),
             "Note": "\n".join(_concerns(found)),
-            "Outage": found["outage"] and showing.outage(found["outage"]),
-            "Fix": showing.fix(found["advice"], found["username"]),
+            "Outage": showing.outage(found.outage) if found.outage else None,
+            "Fix": showing.fix(found.advice, found.username),
             "Last change": _last_change(found),
-            "Connected": times.local(found["connected_at"]),
+            "Connected": times.local(found.connected_at),
             "Token expires": _expiry(found),
-            "Scopes": ", ".join(found["scopes"]) or "unknown",
+            "Scopes": ", ".join(found.scopes) or "unknown",
             "Quota left": quota,
-            "On break": found["on_break"],
-            "Time zone": found["timezone"],
-            "Slots": ", ".join(found["slots"]),
+            "On break": found.on_break,
+            "Time zone": found.timezone,
+            "Slots": ", ".join(found.slots),
         }
     )
 
@@ -141,9 +146,9 @@ def show(name: str, as_json: bool) -> None:
 @json_option
 def pause(name: str, as_json: bool) -> None:
     """Hold an account's posts back. One that waits past the lateness limit is missed."""
-    paused = Api().call("POST", f"{_path(name)}/pause", repeatable=True)
+    paused = connect().accounts.pause(name)
     _report(paused, "Paused", as_json)
-    limit = in_words(timedelta(seconds=paused["max_lateness_seconds"]))
+    limit = in_words(timedelta(seconds=paused.max_lateness_seconds))
     warn(f"A post that waits more than {limit} past its time is missed, and needs a retry.")
 
 
@@ -152,7 +157,7 @@ def pause(name: str, as_json: bool) -> None:
 @json_option
 def resume(name: str, as_json: bool) -> None:
     """Let a paused account's posts go out. The late ones go oldest first, with a gap."""
-    _report(Api().call("POST", f"{_path(name)}/resume", repeatable=True), "Resumed", as_json)
+    _report(connect().accounts.resume(name), "Resumed", as_json)
 
 
 @account.command()
@@ -164,9 +169,9 @@ def resume(name: str, as_json: bool) -> None:
     help="Whether a bundle stops at a part that fails, or retries from it by itself.",
 )
 @json_option
-def configure(name: str, on_break: str, as_json: bool) -> None:
+def configure(name: str, on_break: OnBreak, as_json: bool) -> None:
     """Set the default for an account's new posts. Those that exist keep their own."""
-    found = Api().call("PATCH", _path(name), {"on_break": on_break}, repeatable=True)
+    found = connect().accounts.configure(name, on_break=on_break)
     _report(found, "Configured", as_json)
 
 
@@ -180,7 +185,7 @@ def retry_account(name: str, dry_run: bool, yes: bool, as_json: bool) -> None:
 
     They go out oldest first, with a gap between them. At a terminal, it asks first.
     """
-    many = _bulk_retry(Api(), name)
+    many = _bulk_retry(connect(), name)
     if dry_run:
         many.show_dry_run(None, as_json)
         return
@@ -198,60 +203,59 @@ def retry_account(name: str, dry_run: bool, yes: bool, as_json: bool) -> None:
 @json_option
 def remove(name: str, yes: bool, as_json: bool) -> None:
     """Cancel an account's drafts and scheduled posts, and erase its token."""
-    api = Api()
+    client = connect()
     if not yes and sys.stdin.isatty():
         click.confirm(f"Remove {name} and cancel all its scheduled posts?", abort=True, err=True)
-    _report(api.call("DELETE", _path(name)), "Removed", as_json)
+    _report(client.accounts.remove(name), "Removed", as_json)
 
 
-def _quota(api: Api, name: str) -> tuple[Json | None, str]:
+def _quota(client: Client, name: str) -> tuple[Room | None, str]:
     """As data and in words. It isn't worth retries, since the rest can be shown without it."""
     try:
-        room = api.call("GET", f"{_path(name)}/quota", once=True)
-    except Refused as error:
-        return None, f"unknown. {error.message}"
-    replies = "" if room["replies"] is None else f" and {room['replies']} replies"
-    return room, f"{room['posts']} posts{replies}"
+        room = client.accounts.quota(name)
+    except DuepostError as error:
+        return None, f"unknown. {worded(error).message}"
+    replies = "" if room.replies is None else f" and {room.replies} replies"
+    return room, f"{room.posts} posts{replies}"
 
 
-def _bulk_retry(api: Api, name: str) -> bulk.BulkRetry:
-    return bulk.BulkRetry(api, f"{_path(name)}/retry", [{}])
+def _bulk_retry(client: Client, name: str) -> bulk.BulkRetry:
+    return bulk.BulkRetry(partial(client.bulk.retry_account, name))
 
 
 def _retry(many: bulk.BulkRetry, as_json: bool, *, with_summary: bool) -> list[str]:
     done = many.run()
     for refused in done.errors:
-        warn(f"{refused['id']}: {refused['message']}")
+        warn(f"{refused.id}: {refused.message}")
     if not as_json:
         say(
             " ".join(
-                [f"Posts retried: {len(done.items)}.", *(done.summary if with_summary else ())]
+                [
+                    f"Posts retried: {len(done.items)}.",
+                    *(bulk.summary(done) if with_summary else ()),
+                ]
             )
         )
-    return [post["id"] for post in done.items]
+    return [post.id for post in done.items]
 
 
-def _path(name: str) -> str:
-    return f"/v1/accounts/{segment(name)}"
+def _report(found: AccountView, verb: str, as_json: bool) -> None:
+    print_json(found) if as_json else say(f"{verb} @{found.username}.")
 
 
-def _report(found: Json, verb: str, as_json: bool) -> None:
-    print_json(found) if as_json else say(f"{verb} @{found['username']}.")
+def _concerns(found: AccountView) -> list[str]:
+    return [text for text in (found.trouble, *found.warnings) if text]
 
 
-def _concerns(found: Json) -> list[str]:
-    return [text for text in (found["trouble"], *found["warnings"]) if text]
-
-
-def _warn_about(found: Json) -> None:
+def _warn_about(found: AccountView) -> None:
     for concern in _concerns(found):
         warn(concern)
 
 
-def _expiry(found: Json) -> str:
-    return times.local(found["token_expires_at"]) if found["token_expires_at"] else "unknown"
+def _expiry(found: AccountView) -> str:
+    return times.local(found.token_expires_at) if found.token_expires_at else "unknown"
 
 
-def _last_change(found: Json) -> str | None:
-    last = found["history"][-1] if found["history"] else None
-    return last and f"{last['event']} by {last['by']}, {times.local(last['at'])}"
+def _last_change(found: AccountView) -> str | None:
+    last = found.history[-1] if found.history else None
+    return f"{last.event} by {last.by}, {times.local(last.at)}" if last else None

@@ -1,13 +1,13 @@
 """`duepost post add`"""
 
-import secrets
 from typing import Any
 
 import click
 
+from duepost.client import Client
 from duepost.timetext import relative
-from duepost_tools.cli import composing, showing
-from duepost_tools.cli.client import Api
+from duepost_tools.cli import composing, showing, waiting
+from duepost_tools.cli.client import connect
 from duepost_tools.cli.output import Json, json_option, print_json, say
 
 
@@ -24,6 +24,7 @@ from duepost_tools.cli.output import Json, json_option, print_json, say
 @click.option("--draft", is_flag=True, help="Hold the post until it is approved.")
 @click.option("--dry-run", is_flag=True, help="Check and show the post; store nothing.")
 @click.option("--idempotency-key", metavar="KEY", help="Running it again gives the same post.")
+@waiting.options
 @json_option
 def add(
     text: str | None,
@@ -35,32 +36,32 @@ def add(
     **options: Any,
 ) -> None:
     """Schedule a post. Without a time, it goes out now. A TEXT of - is standard input."""
-    api, zone = Api(), options["timezone"]
-    body = composing.fields(api, text, options, as_json, dry_run=dry_run)
+    waiting.check(options | {"dry_run": dry_run})
+    client, zone = connect(), options["timezone"]
+    body = composing.fields(client, text, options, as_json, dry_run=dry_run)
     body |= {"draft": True} if draft else {}
-    if is_crosspost := len(accounts) > 1:
-        body.pop("account", None)
-        body["accounts"] = accounts
+    in_file = body.pop("account", None)
+    body |= {"dry_run": dry_run, "idempotency_key": idempotency_key}
+    body["typed_time"] = _typed_time(options) if idempotency_key else None
+    if len(accounts) > 1:
+        posts = client.crosspost(accounts, **body)
     else:
-        body["account"] = "".join(accounts) or body.get("account") or _only_account(api)
-    reply = api.call(
-        "POST",
-        "/v1/crossposts" if is_crosspost else "/v1/posts",
-        body,
-        query={"dry_run": dry_run or None, "typed_time": idempotency_key and _typed_time(options)},
-        idempotency_key=idempotency_key or secrets.token_urlsafe(),
-    )
-    if as_json:
-        print_json(reply)
-        return
-    for post in reply["items"] if is_crosspost else [reply]:
-        if dry_run:
+        posts = [client.schedule("".join(accounts) or in_file or _only_account(client), **body)]
+    if options["wait"]:
+        for post in posts:
+            showing.outcome("Added", post, zone, as_json=False, err=True)
+        post_ids = [post.id for post in posts]
+        waiting.follow(client, post_ids, options["timeout"], as_json, as_list=len(accounts) > 1)
+    elif as_json:
+        print_json({"items": posts} if len(accounts) > 1 else posts[0])
+    elif dry_run:
+        for post in posts:
             showing.details(post, zone, stored=False)
             say()
-        else:
-            showing.outcome("Added", post, zone, as_json)
-    if dry_run:
         say("This was a dry run: nothing is scheduled.")
+    else:
+        for post in posts:
+            showing.outcome("Added", post, zone, as_json)
 
 
 def _typed_time(options: Json) -> str | None:
@@ -69,11 +70,11 @@ def _typed_time(options: Json) -> str | None:
     return f"{at} {options['timezone'] or ''}".strip() if relative.is_relative(at) else None
 
 
-def _only_account(api: Api) -> str:
-    accounts = api.call("GET", "/v1/accounts")["items"]
+def _only_account(client: Client) -> str:
+    accounts = list(client.accounts.list())
     if not accounts:
         raise click.ClickException("No account is connected. Run `duepost account add`.")
     if len(accounts) > 1:
-        names = ", ".join(each["username"] for each in accounts[:10])
+        names = ", ".join(each.username for each in accounts[:10])
         raise click.UsageError(f"Say which account with --account: {names}.")
-    return str(accounts[0]["id"])
+    return accounts[0].id

@@ -11,10 +11,22 @@ from typing import Any
 
 import click
 
-from duepost_tools.cli import times
-from duepost_tools.cli.client import Api
+from duepost.client import Client
+from duepost.errors import Invalid
+from duepost_tools.cli import times, uploads
 from duepost_tools.cli.options import together, yes
 from duepost_tools.cli.output import Json, can_ask
+
+# The client's methods would take these for their own arguments.
+_NOT_FIELDS = {
+    "self",
+    "accounts",
+    "post_id",
+    "revision",
+    "dry_run",
+    "idempotency_key",
+    "typed_time",
+}
 
 post_options = together(
     click.option("--at", metavar="TIME", help='"2027-03-14 09:00", "friday 9am", 2h or now.'),
@@ -45,7 +57,7 @@ post_options = together(
 
 
 def fields(
-    api: Api, text: str | None, options: Json, as_json: bool, *, dry_run: bool = False
+    client: Client, text: str | None, options: Json, as_json: bool, *, dry_run: bool = False
 ) -> Json:
     """The request's body. It holds only what was given, so it also serves as an edit."""
     if not options["yes"]:
@@ -67,8 +79,10 @@ def fields(
     if options["labels"]:
         body["labels"] = list(filter(None, options["labels"]))
     body |= dict(map(_setting, options["settings"]))
+    if arguments := body.keys() & _NOT_FIELDS:
+        raise Invalid.at(min(arguments), "There is no such field.")
     if options["media"] or options["alt"]:
-        body["media"] = _media(api, options["media"], options["alt"], dry_run)
+        body["media"] = _media(client, options["media"], options["alt"], dry_run)
     return body
 
 
@@ -106,16 +120,14 @@ def _from_file(path: str) -> Json:
     return body
 
 
-def _media(api: Api, sources: Sequence[str], alt_texts: Sequence[str], dry_run: bool) -> list[Json]:
+def _media(
+    client: Client, sources: Sequence[str], alt_texts: Sequence[str], dry_run: bool
+) -> list[Json]:
     if alt_texts and len(alt_texts) != len(sources):
         message = f"Give one for each of the {len(sources)} --media; use '' for none."
         raise click.BadParameter(message, param_hint="--alt")
-    from duepost_tools.cli.uploads import media_item
-
-    return [
-        {**media_item(api, source, dry_run=dry_run), "alt_text": alt or None}
-        for source, alt in zip_longest(sources, alt_texts)
-    ]
+    urls = uploads.media_urls(client, sources, dry_run=dry_run)
+    return [{"url": url, "alt_text": alt or None} for url, alt in zip_longest(urls, alt_texts)]
 
 
 def _setting(pair: str) -> tuple[str, Any]:

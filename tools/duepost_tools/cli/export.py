@@ -9,8 +9,9 @@ import msgspec
 from duepost.model.post import State
 from duepost.sheets import export
 from duepost_tools.cli import times
-from duepost_tools.cli.client import Api
+from duepost_tools.cli.client import connect
 from duepost_tools.cli.output import (
+    Json,
     json_option,
     printable,
 )
@@ -38,15 +39,19 @@ def export_posts(
     """Write posts as CSV that imports back, to FILE or to standard output."""
     if file != "-" and Path(file).exists() and not force:
         raise click.UsageError(f"{file} exists. Give another name, or pass --force.")
-    query = {
+    query: Json = {
         "account": account,
         "state": state,
         "since": since and times.parse(since, timezone, option="--since", backwards=True),
         "until": until and times.parse(until, timezone, option="--until"),
     }
     # By id, since a post that moves meanwhile can be on two pages.
-    posts = list({post["id"]: post for post in Api().items("/v1/posts", query)}.values())
-    data = msgspec.json.encode({"posts": posts}) + b"\n" if as_json else export.to_csv(posts)
+    posts = list({post.id: post for post in connect().posts(**query)}.values())
+    data = (
+        msgspec.json.encode({"posts": posts}) + b"\n"
+        if as_json
+        else export.to_csv(msgspec.to_builtins(posts))
+    )
     with click.open_file(file, "wb", atomic=file != "-") as out:
         out.write(data)
     if file != "-":

@@ -1,13 +1,15 @@
 """`duepost status` and `duepost doctor`."""
 
 import sys
+from datetime import datetime
 
 import click
 
+from duepost.model.account_view import AccountView
+from duepost.schemas.health import Finding, OutageSummary
 from duepost_tools.cli import rehearsal, showing, times
-from duepost_tools.cli.client import Api
+from duepost_tools.cli.client import connect
 from duepost_tools.cli.output import (
-    Json,
     json_option,
     print_fields,
     print_json,
@@ -23,46 +25,48 @@ _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 @json_option
 def status(as_json: bool) -> None:
     """Show the deployment's health at a glance."""
-    found = Api().call("GET", "/v1/status")
+    found = connect().status()
     if as_json:
         print_json(found)
         return
-    posts, overdue = found["posts"], found["overdue_seconds"]
-    kinds = f"{posts['failed']} failed, {posts['at_risk']} at risk"
-    if late := posts["need_attention"] - posts["failed"] - posts["at_risk"]:
+    posts, overdue = found.posts, found.overdue_seconds
+    kinds = f"{posts.failed} failed, {posts.at_risk} at risk"
+    if late := posts.need_attention - posts.failed - posts.at_risk:
         kinds += f", {late} held up"
-    attention = f"{posts['need_attention']} ({kinds})"
+    attention = f"{posts.need_attention} ({kinds})"
+    sees_stack = found.queued is not None  # A key for some accounts doesn't.
+    messages = f"{found.queued} waiting, {found.dead_letters} dead"
     print_fields(
         {
-            "Stack": "paused" if found["paused"] else "running",
-            "Outage": found["outage"] and _outage(found["outage"]),
-            "Last tick": _time(found["last_tick_at"]) or "none in the last day",
-            "Next due": _time(found["next_due_at"]),
+            "Stack": "paused" if found.paused else "running",
+            "Outage": _outage(found.outage) if found.outage else None,
+            "Last tick": _time(found.last_tick_at) or "none in the last day",
+            "Next due": _time(found.next_due_at),
             "Overdue by": f"{overdue // 60} min" if overdue >= 60 else None,
-            "Posts": f"{posts['pending']} pending, {posts['drafts']} in draft",
-            "Need attention": attention if posts["need_attention"] else "none",
-            "Messages": f"{found['queued']} waiting, {found['dead_letters']} dead",
-            "Alarms": ", ".join(found["alarms"]) or "none firing",
+            "Posts": f"{posts.pending} pending, {posts.drafts} in draft",
+            "Need attention": attention if posts.need_attention else "none",
+            "Messages": messages if sees_stack else None,
+            "Alarms": (", ".join(found.alarms) or "none firing") if sees_stack else None,
         }
     )
-    if found["accounts"]:
+    if found.accounts:
         say()
-        print_table(("Account", "State", "Token"), map(_account_row, found["accounts"]))
+        print_table(("Account", "State", "Token"), map(_account_row, found.accounts))
 
 
-def _outage(outage: Json) -> str:
-    names = ", ".join(f"@{name}" for name in outage["usernames"])
-    return f"{showing.outage(outage)}\nPosts waiting: {outage['waiting']}, of {names}"
+def _outage(outage: OutageSummary) -> str:
+    names = ", ".join(f"@{name}" for name in outage.usernames)
+    return f"{showing.outage(outage)}\nPosts waiting: {outage.waiting}, of {names}"
 
 
-def _time(stamp: str | None) -> str | None:
-    return stamp and times.local(stamp)
+def _time(at: datetime | None) -> str | None:
+    return times.local(at) if at else None
 
 
-def _account_row(account: Json) -> tuple[str, str, str]:
-    expiry = _time(account["token_expires_at"])
-    token = account["trouble"] or " ".join(account["warnings"]) or f"Lasts until {expiry or '?'}"
-    return f"@{account['username']}", showing.status(account), token
+def _account_row(account: AccountView) -> tuple[str, str, str]:
+    expiry = _time(account.token_expires_at)
+    token = account.trouble or " ".join(account.warnings) or f"Lasts until {expiry or '?'}"
+    return f"@{account.username}", showing.status(account), token
 
 
 @click.command()
@@ -80,18 +84,18 @@ def doctor(rehearse: str | None, as_json: bool) -> None:
     """
     if rehearse is not None:
         sys.exit(0 if rehearsal.rehearse(rehearse, as_json) else 1)
-    report = Api().call("GET", "/v1/doctor")
+    report = connect().doctor()
     if as_json:
         print_json(report)
     else:
-        _print_findings(report["findings"])
-    sys.exit(0 if report["healthy"] else 1)
+        _print_findings(report.findings)
+    sys.exit(0 if report.healthy else 1)
 
 
-def _print_findings(findings: list[Json]) -> None:
-    width = max(len(each["check"]) for each in findings)
+def _print_findings(findings: list[Finding]) -> None:
+    width = max(len(each.check) for each in findings)
     for each in findings:
-        level = click.style(f"{each['level']:<7}", fg=_COLOURS[each["level"]])
-        click.echo(f"{level}  {each['check']:<{width}}  {printable(each['detail'])}")
-        if each["mend"]:
-            say(f"{'':<7}  {'':<{width}}  {each['mend']}")
+        level = click.style(f"{each.level:<7}", fg=_COLOURS[each.level])
+        click.echo(f"{level}  {each.check:<{width}}  {printable(each.detail)}")
+        if each.fix:
+            say(f"{'':<7}  {'':<{width}}  {each.fix}")

@@ -1,12 +1,12 @@
 """duepost imports"""
 
 from collections import Counter
-from datetime import datetime
 
 import click
 
-from duepost_tools.cli.client import Api, segment
-from duepost_tools.cli.output import Json, json_option, print_json, print_table, say
+from duepost.schemas.imports import ImportView
+from duepost_tools.cli.client import connect
+from duepost_tools.cli.output import json_option, print_json, print_table, say
 
 
 @click.group()
@@ -19,7 +19,7 @@ def imports() -> None:
 @json_option
 def list_imports(account: str | None, as_json: bool) -> None:
     """List the imports of the last 30 days, the newest first."""
-    found = list(Api().items("/v1/imports", {"account": account}))
+    found = list(connect().imports.list(account))
     if as_json:
         print_json({"items": found})
     elif found:
@@ -28,9 +28,9 @@ def list_imports(account: str | None, as_json: bool) -> None:
         say("Nothing was imported in the last 30 days.")
 
 
-def _line(it: Json) -> tuple[str, ...]:
-    at = f"{datetime.fromisoformat(it['created_at']).astimezone():%a %Y-%m-%d %H:%M %Z}"
-    return it["id"], at, "undone" if it["undone_at"] else f"{it['posts']:,}", it["by"], it["name"]
+def _line(it: ImportView) -> tuple[str, ...]:
+    at = f"{it.created_at.astimezone():%a %Y-%m-%d %H:%M %Z}"
+    return it.id, at, "undone" if it.undone_at else f"{it.posts:,}", it.by, it.name
 
 
 @imports.command()
@@ -43,20 +43,14 @@ def undo(import_id: str, dry_run: bool, as_json: bool) -> None:
     A post that has gone out, or was edited since, is kept. Importing the file again brings the
     cancelled posts back.
     """
-    api, path = Api(), f"/v1/imports/{segment(import_id)}/undo"
-    pages = [api.call("POST", path, {"dry_run": dry_run}, repeatable=True)]
-    while cursor := pages[-1]["cursor"]:
-        pages.append(
-            api.call("POST", path, {"dry_run": dry_run, "cursor": cursor}, repeatable=True)
-        )
-    items = [item for page in pages for item in page["items"]]
+    items = connect().imports.undo(import_id, dry_run=dry_run)
     if as_json:
         print_json({"items": items})
         return
     for item in items:
-        if item["result"] == "kept":
-            say(f"{item['id']} is kept. {item['reason']}")
-    counts = Counter(item["result"] for item in items)
+        if item.result == "kept":
+            say(f"{item.id} is kept. {item.reason}")
+    counts = Counter(item.result for item in items)
     tense = "would be " if dry_run else ""
     totals = (f"{count:,} {tense}{result}" for result, count in sorted(counts.items()))
     say(f"{', '.join(totals) or 'The import stored no post'}.")

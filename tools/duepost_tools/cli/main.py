@@ -22,6 +22,7 @@ _COMMANDS = {
     "status": "cli.health:status",
     "doctor": "cli.health:doctor",
     "key": "cli.keys:key",
+    "mcp": "assistant.command:mcp",
     "restore": "cli.restoring:restore",
     "local": "local.command:local",
     "demo": "demo.command:demo",
@@ -44,6 +45,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
+        except DuepostError as error:
+            from duepost_tools.cli.client import worded
+
+            raise worded(error) from None
         except Exception as error:
             if os.environ.get("DUEPOST_DEBUG"):
                 raise
@@ -56,7 +61,7 @@ def _worded(error: Exception) -> click.ClickException:
     if isinstance(error, OSError) and error.filename:
         name = click.format_filename(error.filename)[:200]
         return click.ClickException(f"{name!r}: {error.strerror}.")
-    if isinstance(error, DuepostError | OSError):
+    if isinstance(error, OSError):
         return click.ClickException(str(error))
     return click.ClickException(f"{UNEXPECTED} ({error}). Set DUEPOST_DEBUG=1 to see where.")
 
@@ -67,5 +72,5 @@ def main() -> None:
     """Scheduled posts for Threads: never twice, never silently lost, on the second.
 
     Client commands call the API at DUEPOST_URL with DUEPOST_API_KEY. They exit with 0 when done,
-    1 when refused, 2 on a mistake in the command, and 3 when the API gave no answer.
+    1 when refused or a post failed, 2 on a mistake in the command, and 3 without an answer.
     """

@@ -2,7 +2,7 @@
 
 import click
 
-from duepost_tools.cli.client import Api
+from duepost_tools.cli.client import connect
 from duepost_tools.cli.output import json_option, print_fields, print_json, warn
 from duepost_tools.cli.secrets_input import read_secret
 
@@ -19,22 +19,21 @@ def app(app_id: str | None, forget: bool, as_json: bool) -> None:
     """
     if app_id and forget:
         raise click.UsageError("Give either APP_ID or --forget.")
-    api = Api()
+    client = connect()
     if app_id:
-        body = {"app_id": app_id, "app_secret": read_secret("Threads app secret")}
-        found = api.call("PUT", "/v1/app", body, repeatable=True)
+        found = client.accounts.set_app(app_id, read_secret("Threads app secret"))
     else:
-        found = api.call("DELETE" if forget else "GET", "/v1/app", repeatable=True)
-    for warning in found["warnings"]:
+        found = client.accounts.forget_app() if forget else client.accounts.app()
+    for warning in found.warnings:
         warn(warning)
     if as_json:
         print_json(found)
         return
     print_fields(
         {
-            "Threads app id": found["app_id"] or "not set",
-            "Redirect callback URL": found["redirect_url"],
-            "Deauthorize callback URL": found["deauthorize_url"],
-            "Data deletion callback URL": found["deletion_url"],
+            "Threads app id": found.app_id or "not set",
+            "Redirect callback URL": found.redirect_url,
+            "Deauthorize callback URL": found.deauthorize_url,
+            "Data deletion callback URL": found.deletion_url,
         }
     )

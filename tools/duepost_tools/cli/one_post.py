@@ -2,17 +2,9 @@
 
 import click
 
-from duepost_tools.cli.client import segment
-
-MAX_PAGE = 100
-
 post_id = click.argument("post_id", metavar="ID")
 account_filter = click.option("--account", "-a", help="Only this account, by username or id.")
 revision = click.option(
     "--revision", type=int, metavar="N", help="Only if the post is still at this revision."
 )
 new_time = click.option("--at", metavar="TIME", help="Go out at this time.")
-
-
-def path(post_id: str, verb: str | None = None) -> str:
-    return f"/v1/posts/{segment(post_id)}" + (f"/{verb}" if verb else "")

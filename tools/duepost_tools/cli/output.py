@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
 import click
+import msgspec
 
 from duepost.errors import TYPE_URI_PREFIX
 
@@ -52,14 +53,18 @@ class Refused(click.ClickException):
     def __init__(self, problem: Json) -> None:
         fields = [f"{each['field']}: {each['message']}" for each in problem.get("errors", [])]
         detail = "\n       ".join(fields) or problem["detail"]
-        self.kind = problem.get("type", "").removeprefix(TYPE_URI_PREFIX)
-        super().__init__(printable(_WORDING.get(self.kind, "{}").format(detail)))
+        kind = problem.get("type", "").removeprefix(TYPE_URI_PREFIX)
+        super().__init__(printable(_WORDING.get(kind, "{}").format(detail)))
         self.problem = problem
 
     def show(self, file: IO[Any] | None = None) -> None:
         if _wants_json:
             print_json(self.problem)
         super().show(file)
+
+
+class Unanswered(Refused):
+    exit_code = 3
 
 
 def can_ask(as_json: bool) -> bool:
@@ -71,8 +76,8 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
-def say(text: str = "") -> None:
-    click.echo(printable(text))
+def say(text: str = "", *, err: bool = False) -> None:
+    click.echo(printable(text), err=err)
 
 
 def warn(text: str) -> None:
@@ -80,7 +85,7 @@ def warn(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2))
+    click.echo(json.dumps(msgspec.to_builtins(value), indent=2))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

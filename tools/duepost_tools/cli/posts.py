@@ -1,7 +1,6 @@
 """`duepost post`"""
 
 import sys
-from itertools import islice
 from typing import Any
 
 import click
@@ -16,8 +15,9 @@ from duepost_tools.cli import (
     retrying,
     showing,
     times,
+    waiting,
 )
-from duepost_tools.cli.client import Api
+from duepost_tools.cli.client import connect
 from duepost_tools.cli.output import json_option, print_json, say
 
 
@@ -33,6 +33,7 @@ post.add_command(changing.cancel)
 post.add_command(changing.approve)
 post.add_command(retrying.retry)
 post.add_command(resolving.resolve)
+post.add_command(waiting.wait)
 
 
 @post.command("list")
@@ -43,11 +44,10 @@ post.add_command(resolving.resolve)
 def list_posts(limit: int | None, everything: bool, as_json: bool, **given: Any) -> None:
     """List or search posts, latest first. With --since, or of waiting posts, earliest first."""
     most = None if everything else min(limit or 50, sys.maxsize - 1)
-    query = filters.fields(given) | {
-        "order": "asc" if given["since"] or given["state"] in ("draft", "pending") else "desc",
-        "limit": most and min(most + 1, one_post.MAX_PAGE),
-    }
-    found = list(islice(Api().items("/v1/posts", query), most and most + 1))
+    earliest_first = given["since"] or given["state"] in ("draft", "pending")
+    query = filters.fields(given)
+    query["order"] = "asc" if earliest_first else "desc"
+    found = list(connect().posts(limit=most and most + 1, **query))
     shown, more = found[:most], len(found[:most]) < len(found)
     if as_json:
         print_json({"items": shown, "more": more})
@@ -65,7 +65,7 @@ def list_posts(limit: int | None, everything: bool, as_json: bool, **given: Any)
 @json_option
 def show(post_id: str, timezone: str | None, as_json: bool) -> None:
     """Show a post, with its history."""
-    found = Api().call("GET", one_post.path(post_id))
+    found = connect().get(post_id)
     print_json(found) if as_json else showing.details(found, timezone)
 
 
@@ -79,14 +79,14 @@ def edit(
     post_id: str, text: str | None, revision: int | None, as_json: bool, **options: Any
 ) -> None:
     """Change a post. What you don't name stays; --media, --reply and --label replace all."""
-    api = Api()
-    if not (body := composing.fields(api, text, options, as_json)):
+    client = connect()
+    if not (body := composing.fields(client, text, options, as_json)):
         raise click.UsageError("Say what to change, for example with --text or --at.")
-    edited = api.call("PATCH", one_post.path(post_id), body, revision=revision)
+    edited = client.edit(post_id, revision=revision, **body)
     showing.outcome("Edited", edited, options["timezone"], as_json)
-    if edited["state"] in ("failed", "cancelled") and body.keys() != {"labels"} and not as_json:
+    if edited.state in ("failed", "cancelled") and body.keys() != {"labels"} and not as_json:
         at = ' --at "TIME"' if options["at"] else ""
-        say(f"It won't go out until you run: duepost post retry {edited['id']}{at}")
+        say(f"It won't go out until you run: duepost post retry {edited.id}{at}")
 
 
 @post.command()
@@ -96,9 +96,7 @@ def edit(
 @json_option
 def reject(post_id: str, reason: str, revision: int | None, as_json: bool) -> None:
     """Reject a draft."""
-    rejected = Api().call(
-        "POST", one_post.path(post_id, "reject"), {"reason": reason}, revision=revision
-    )
+    rejected = connect().reject(post_id, reason, revision=revision)
     showing.outcome("Rejected", rejected, None, as_json)
 
 
@@ -109,7 +107,5 @@ def reject(post_id: str, reason: str, revision: int | None, as_json: bool) -> No
 @json_option
 def delete(post_id: str, revision: int | None, as_json: bool) -> None:
     """Take a post down from Threads, with every copy from before a republish."""
-    deleted = Api().call(
-        "POST", one_post.path(post_id, "delete"), repeatable=True, revision=revision
-    )
-    print_json(deleted) if as_json else say(f"Deleted {deleted['id']} from Threads.")
+    deleted = connect().delete(post_id, revision=revision)
+    print_json(deleted) if as_json else say(f"Deleted {deleted.id} from Threads.")

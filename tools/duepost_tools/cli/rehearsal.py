@@ -4,8 +4,9 @@ import time
 
 import click
 
-from duepost_tools.cli.client import Api, segment
-from duepost_tools.cli.output import Json, print_json, say
+from duepost.schemas.health import RehearsalReport
+from duepost_tools.cli.client import connect
+from duepost_tools.cli.output import print_json, say
 from duepost_tools.cli.progress import progress
 
 _POLL_SECONDS = 1
@@ -78,33 +79,33 @@ FIXES = {
 
 def rehearse(account: str, as_json: bool) -> bool:
     """Says whether it passed. The stack ends every rehearsal, so the polling ends too."""
-    api, path = Api(), f"/v1/accounts/{segment(account)}/rehearsal"
-    report = api.call("POST", path, repeatable=True)
+    accounts = connect().accounts
+    report = accounts.rehearse(account)
     with progress() as bar:
-        task = bar.add_task("Rehearsing", total=len(report["steps"]))
-        while report["state"] == "running":
-            bar.update(task, completed=sum(s["outcome"] != "pending" for s in report["steps"]))
+        task = bar.add_task("Rehearsing", total=len(report.steps))
+        while report.state == "running":
+            bar.update(task, completed=sum(s.outcome != "pending" for s in report.steps))
             time.sleep(_POLL_SECONDS)
-            report = api.call("GET", path)
+            report = accounts.rehearsal(account)
     print_json(report) if as_json else _print(report)
-    return bool(report["state"] == "passed")
+    return report.state == "passed"
 
 
-def _print(report: Json) -> None:
+def _print(report: RehearsalReport) -> None:
     width = max(map(len, _LABELS.values()))
     # One cause often fails many steps, so each fix is given once.
     labels_by_fix: dict[str, list[str]] = {}
-    for step in report["steps"]:
-        label = _LABELS.get(step["step"], step["step"])
-        outcome = click.style(f"{step['outcome']:<7}", fg=_COLOURS.get(step["outcome"]))
-        seconds = "" if step["seconds"] is None else f"{step['seconds']:6.1f} s"
+    for step in report.steps:
+        label = _LABELS.get(step.step, step.step)
+        outcome = click.style(f"{step.outcome:<7}", fg=_COLOURS.get(step.outcome))
+        seconds = "" if step.seconds is None else f"{step.seconds:6.1f} s"
         click.echo(f"{outcome}  {label:<{width}}  {seconds}".rstrip())
-        if step["detail"]:
-            numbers = "/".join(str(step[name]) for name in ("code", "subcode") if step[name])
-            say(f"{'':<9}{step['detail']}" + (f" (Threads error {numbers})" if numbers else ""))
-        if reason := step["reason"]:
-            fix = FIXES.get(reason, reason).format(scope=step["scope"])
+        if step.detail:
+            numbers = "/".join(str(number) for number in (step.code, step.subcode) if number)
+            say(f"{'':<9}{step.detail}" + (f" (Threads error {numbers})" if numbers else ""))
+        if reason := step.reason:
+            fix = FIXES.get(reason, reason).format(scope=step.scope)
             labels_by_fix.setdefault(fix, []).append(label)
     for fix, labels in labels_by_fix.items():
         say(f"\n{', '.join(labels)}:\n  {fix}")
-    say(f"\nThe rehearsal for @{report['username']} {report['state']}. Nothing was published.")
+    say(f"\nThe rehearsal for @{report.username} {report.state}. Nothing was published.")

@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import asdict
-from datetime import datetime
 
 import click
 
@@ -30,7 +29,7 @@ def restore(table: str, taken_at: str, stack: str, timezone: str | None, as_json
 
     moment = times.parse(taken_at, timezone, option="--taken-at", backwards=True)
     connect(stack)
-    summary = restoring.restore(table, datetime.fromisoformat(moment), AWS_CALLER)
+    summary = restoring.restore(table, moment, AWS_CALLER)
     if as_json:
         print_json(asdict(summary))
     else:

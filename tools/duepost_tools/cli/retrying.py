@@ -1,13 +1,14 @@
 """`duepost post retry`"""
 
-import secrets
+from functools import partial
+from typing import Any
 
 import click
 
-from duepost_tools.cli import bulk, one_post, options, showing, times
-from duepost_tools.cli.client import Api
-from duepost_tools.cli.one_post import MAX_PAGE
-from duepost_tools.cli.output import Json, can_ask, json_option, print_json, say
+from duepost.schemas.posts import BulkRetried
+from duepost_tools.cli import bulk, one_post, options, times, waiting
+from duepost_tools.cli.client import connect
+from duepost_tools.cli.output import can_ask, json_option, print_json, say
 
 
 @click.command()
@@ -22,6 +23,7 @@ from duepost_tools.cli.output import Json, can_ask, json_option, print_json, say
 @one_post.new_time
 @times.timezone_option
 @one_post.revision
+@waiting.options
 @json_option
 def retry(
     post_ids: tuple[str, ...],
@@ -36,6 +38,7 @@ def retry(
     timezone: str | None,
     revision: int | None,
     as_json: bool,
+    **given: Any,
 ) -> None:
     """Make one post due now, or retry many.
 
@@ -44,20 +47,26 @@ def retry(
     """
     if failed == bool(post_ids or held) or (post_ids and (since or account)):
         raise click.UsageError("Give either ids, or --failed or --held with --since and --account.")
+    waiting.check(given := given | {"dry_run": dry_run, "as_json": as_json})
     if len(post_ids) == 1 and not held:
         if dry_run:
             raise click.UsageError("--dry-run is for a retry of many posts.")
-        body = {"republish": republish, "scheduled_at": at and times.parse(at, timezone, "--at")}
-        path, key = one_post.path(post_ids[0], "retry"), secrets.token_urlsafe()
-        retried = Api().call("POST", path, body, idempotency_key=key, revision=revision)
-        verb = "Left" if retried["state"] == "running" else "Retried"
-        showing.outcome(verb, retried, timezone, as_json)
+        client, new_time = connect(), at and times.parse(at, timezone, "--at")
+        retried = client.retry(
+            post_ids[0], republish=republish, scheduled_at=new_time, revision=revision
+        )
+        verb = "Left" if retried.state == "running" else "Retried"
+        waiting.follow_one(client, verb, retried, timezone, given)
         return
     if republish or at or revision is not None:
         raise click.UsageError("--republish, --at and --revision are for one post at a time.")
-    since = since and times.parse(since, timezone, "--since", backwards=True)
-    chosen = {"held" if held else "failed": True, "since": since, "account": account}
-    many = bulk.BulkRetry(Api(), "/v1/retries", _in_batches(post_ids) or [chosen])
+    start = times.parse(since, timezone, "--since", backwards=True) if since else None
+    client = connect()
+    many = bulk.BulkRetry(
+        partial(client.bulk.retry, post_ids)
+        if post_ids
+        else partial(client.bulk.retry_failed, since=start, account=account, held=held)
+    )
     if dry_run:
         done = many.show_dry_run(timezone, as_json)
     else:
@@ -65,24 +74,23 @@ def retry(
         if asks and not many.is_wanted():
             raise click.Abort
         done = many.run()
-        _report(done, as_json, with_summary=not asks)
+        if given["wait"]:
+            _report(done, with_summary=not asks, err=True)
+            retried_ids = [each.id for each in done.items]
+            waiting.follow(client, retried_ids, given["timeout"], as_json, errors=done.errors)
+        elif as_json:
+            print_json({"items": done.items, "errors": done.errors})
+        else:
+            _report(done, with_summary=not asks, err=False)
     if done.errors:
         raise click.exceptions.Exit(1)
 
 
-def _in_batches(post_ids: tuple[str, ...]) -> list[Json]:
-    unique = list(dict.fromkeys(post_ids))
-    return [{"ids": unique[at : at + MAX_PAGE]} for at in range(0, len(unique), MAX_PAGE)]
-
-
-def _report(done: bulk.Outcome, as_json: bool, *, with_summary: bool) -> None:
-    if as_json:
-        print_json({"items": done.items, "errors": done.errors})
-        return
-    for each in done.items:
-        say(f"{each['id']}  {each['state']}")
-    for each in done.errors:
-        say(f"{each['id']}  not retried: {each['message']}")
-    for line in done.summary if with_summary else ():
-        click.echo(line, err=True)
-    say(f"Retried {len(done.items)} of {len(done.items) + len(done.errors)}.")
+def _report(done: BulkRetried, *, with_summary: bool, err: bool) -> None:
+    for retried in done.items:
+        say(f"{retried.id}  {retried.state}", err=err)
+    for refused in done.errors:
+        say(f"{refused.id}  not retried: {refused.message}", err=err)
+    for line in bulk.summary(done) if with_summary else ():
+        say(line, err=True)
+    say(f"Retried {len(done.items)} of {len(done.items) + len(done.errors)}.", err=err)

@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import Any, BinaryIO, get_args
 
 import click
-import msgspec
 from msgspec.structs import replace
 
 from duepost import ids
-from duepost.schemas.imports import MAX_NAME, Batch, Outcome, Sketch
+from duepost.client import Client
+from duepost.schemas.imports import MAX_NAME, Batch, Outcome
 from duepost.sheets import planning, reports
 from duepost.sheets.reading import Mapped, Reading
 from duepost.sheets.reports import Choice, Choices, ImportReport
 from duepost.sheets.rows import MAX_FILE_BYTES, BadFile
 from duepost.timetext.absolute import DateOrder
 from duepost_tools.cli import import_report
-from duepost_tools.cli.client import Api, segment
+from duepost_tools.cli.client import connect
 from duepost_tools.cli.output import can_ask, json_option, print_json, printable, say
 from duepost_tools.cli.progress import progress
 
@@ -84,9 +84,9 @@ def import_posts(
     Importing a file again adds no duplicates, so repeat an import that was interrupted.
     `duepost imports undo` takes one back.
     """
-    api, reading = Api(), Reading(**settings)
-    found = api.call("GET", f"/v1/accounts/{segment(account)}")
-    target = planning.TargetAccount(found["id"], found["username"], found["timezone"])
+    client, reading = connect(), Reading(**settings)
+    found = client.accounts.get(account)
+    target = planning.TargetAccount(found.id, found.username, found.timezone)
     plan = _plan(file, reading, target, as_json)
     name = printable(Path(getattr(file, "name", "")).name).encode(errors="replace").decode()
     batch = Batch(
@@ -96,20 +96,22 @@ def import_posts(
         name=name[:MAX_NAME],
         timezone=reading.timezone or target.timezone,
     )
-    with _sending(api, "Checking", len(plan.posts) + len(plan.past)) as send:
-        report = previewed = reports.preview(plan, batch, send, partial(_waiting, api, target.id))
+    with _sending(client, "Checking", len(plan.posts) + len(plan.past)) as send:
+        report = previewed = reports.preview(
+            plan, batch, send, partial(client.imports.waiting, target.id)
+        )
     if not as_json:
         import_report.print_preview(report, None if dry_run else _PREVIEW_ROWS)
-        _mention_other_zone(api, report, batch)
+        _mention_other_zone(client, report, batch)
     may_go_on = not dry_run and (skip_bad_rows or not report.errors)
     if may_go_on and import_report.undecided(report, choices) and can_ask(as_json):
         choices = Choices(_ask(), choices.by_row)
     if any(choices.of(outcome) in ("update", "new") for _, outcome in report.matches):
-        report = _store(api, "Checking", previewed, choices, replace(batch, dry_run=True))
+        report = _store(client, "Checking", previewed, choices, replace(batch, dry_run=True))
     undecided = import_report.undecided(report, choices)
     will_store = not dry_run and (skip_bad_rows or not (report.errors or undecided))
     if will_store:
-        report = _store(api, "Scheduling", previewed, choices, batch)
+        report = _store(client, "Scheduling", previewed, choices, batch)
     import_id = batch.import_id if will_store and (report.posts or report.updated) else None
     import_report.print_errors(report.errors)
     if as_json:
@@ -137,17 +139,11 @@ def _plan(
         raise click.ClickException(printable(f"{place}{message}")) from None
 
 
-def _waiting(api: Api, account: str) -> Iterator[Sketch]:
-    for state in "pending", "draft":
-        for item in api.items("/v1/imports/waiting", {"account": account, "state": state}):
-            yield msgspec.convert(item, Sketch)
-
-
-def _mention_other_zone(api: Api, report: ImportReport, batch: Batch) -> None:
+def _mention_other_zone(client: Client, report: ImportReport, batch: Batch) -> None:
     """The usual cause of rows that differ from their posts only in time."""
     if any(it.match and "time" in it.match.changes for _, it in report.matches):
-        earlier = api.call("GET", "/v1/imports", query={"account": batch.account})["items"]
-        if earlier and (zone := earlier[0]["timezone"]) not in (None, batch.timezone):
+        earlier = next(client.imports.list(batch.account), None)
+        if earlier and (zone := earlier.timezone) not in (None, batch.timezone):
             say(f"The last import was read in {zone}. For the same, pass --timezone {zone}.")
 
 
@@ -158,20 +154,20 @@ def _ask() -> Choice:
 
 
 def _store(
-    api: Api, label: str, previewed: ImportReport, choices: Choices, batch: Batch
+    client: Client, label: str, previewed: ImportReport, choices: Choices, batch: Batch
 ) -> ImportReport:
-    with _sending(api, label, len(reports.rows_to_store(previewed, choices))) as send:
+    with _sending(client, label, len(reports.rows_to_store(previewed, choices))) as send:
         return reports.store(previewed, choices, batch, send)
 
 
 @contextmanager
-def _sending(api: Api, label: str, total: int) -> Iterator[reports.Send]:
+def _sending(client: Client, label: str, total: int) -> Iterator[reports.Send]:
     with progress() as bar:
         task = bar.add_task(label, total=total)
 
         def send(batch: Batch) -> list[Outcome]:
-            reply = api.call("POST", "/v1/imports", msgspec.to_builtins(batch), repeatable=True)
+            reply = client.imports.send(batch)
             bar.advance(task, len(batch.rows))
-            return msgspec.convert(reply["items"], list[Outcome])
+            return reply.items
 
         yield send

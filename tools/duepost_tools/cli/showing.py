@@ -1,13 +1,21 @@
 """Posts, for people to read."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 import click
+import msgspec
 
+from duepost.model.account_view import AccountView, OutageView
+from duepost.model.advice import Advice
+from duepost.model.content import OPTIONS, Media
+from duepost.model.post_view import ContentView, PostView
 from duepost.model.waits import IN_LINE
 from duepost.notices import commands
+from duepost.schemas.health import OutageSummary
+from duepost.schemas.posts import RetriedPost
 from duepost_tools.cli import times
-from duepost_tools.cli.output import Json, print_fields, print_json, print_table, say, warn
+from duepost_tools.cli.output import print_fields, print_json, print_table, say, warn
 
 # By `blocked_by`. `{}` is the account's username.
 _BLOCKS = {
@@ -17,168 +25,167 @@ _BLOCKS = {
 }
 
 
-def status(shown: Json) -> str:
+def status(shown: PostView | AccountView) -> str:
     """The status of a post or an account. A scheduled post is `pending`, as `--state` has it."""
-    if shown["status"] == "waiting" and _is_in_line(shown):
-        return f"waiting ({shown['waiting_for']})"
-    return "pending" if shown["status"] == "scheduled" else str(shown["status"]).replace("_", " ")
+    if isinstance(shown, PostView) and shown.status == "waiting" and _is_in_line(shown):
+        return f"waiting ({shown.waiting_for})"
+    return "pending" if shown.status == "scheduled" else shown.status.replace("_", " ")
 
 
-def _is_in_line(post: Json) -> bool:
-    return post["state"] == "pending" and post["waiting_for"] in IN_LINE
+def _is_in_line(post: PostView) -> bool:
+    return post.state == "pending" and post.waiting_for in IN_LINE
 
 
-def blocks(posts: Iterable[Json]) -> list[str]:
+def blocks(posts: Iterable[PostView | RetriedPost]) -> list[str]:
     """What keeps these posts from going out, each cause once."""
-    blocked = (post for post in posts if post.get("blocked_by") in _BLOCKS)
-    return list(dict.fromkeys(_BLOCKS[it["blocked_by"]].format(it["username"]) for it in blocked))
+    causes = (_BLOCKS.get(post.blocked_by or "", "").format(post.username) for post in posts)
+    return list(dict.fromkeys(filter(None, causes)))
 
 
-def warn_of_blocks(posts: Iterable[Json]) -> None:
+def warn_of_blocks(posts: Iterable[PostView | RetriedPost]) -> None:
     for block in blocks(posts):
         warn(block)
 
 
-def untimed(post: Json) -> str:
+def untimed(post: PostView) -> str:
     """When a post goes out that has no time to wait for."""
-    return "to go out once it can" if post.get("blocked_by") else "to go out now"
+    return "to go out once it can" if post.blocked_by else "to go out now"
 
 
-def time_of(post: Json, stamp: str, zone: str | None, *, seconds: bool = False) -> str:
+def time_of(post: PostView, at: datetime, zone: str | None, *, seconds: bool = False) -> str:
     """With the account's own time, where its clocks show another."""
-    shown, own_zone = times.local(stamp, zone, seconds=seconds), post.get("account_timezone")
-    if not own_zone or times.same_clocks(stamp, zone, own_zone):
+    shown, own_zone = times.local(at, zone, seconds=seconds), post.account_timezone
+    if not own_zone or times.same_clocks(at, zone, own_zone):
         return shown
-    return f"{shown} ({times.local(stamp, own_zone)} for @{post['username']}, in {own_zone})"
+    return f"{shown} ({times.local(at, own_zone)} for @{post.username}, in {own_zone})"
 
 
-def outage(found: Json) -> str:
+def outage(found: OutageView | OutageSummary) -> str:
     return (
-        f"Threads has been down since {times.local(found['since'])}. "
+        f"Threads has been down since {times.local(found.since)}. "
         "Posts go out by themselves once it is back.\n"
-        f"Next check: {times.local(found['next_probe_at'], seconds=True)}\n"
-        f"Last error: {' '.join(found['error'].split())}"
+        f"Next check: {times.local(found.next_probe_at, seconds=True)}\n"
+        f"Last error: {' '.join(found.error.split())}"
     )
 
 
-def fix(advice: Json | None, username: str, post_id: str | None = None) -> str | None:
-    steps = commands.worded(advice["steps"], username, post_id) if advice else ()
+def fix(advice: Advice | None, username: str, post_id: str | None = None) -> str | None:
+    steps = commands.worded(advice.steps, username, post_id) if advice else ()
     return "\n".join(commands.line(*step) for step in steps)
 
 
-def summary(post: Json) -> str:
-    notes = [f"{len(post['media'])} media"] if post["media"] else []
-    notes += [f"{len(post['parts'])} parts"] if post["replies"] else []
-    notes += [f"label {label}" for label in post.get("labels", ())]
-    return (f"[{', '.join(notes)}] " if notes else "") + str(post["text"])
+def summary(post: PostView) -> str:
+    notes = [f"{len(post.media)} media"] if post.media else []
+    notes += [f"{len(post.parts)} parts"] if post.replies else []
+    notes += [f"label {label}" for label in post.labels]
+    return (f"[{', '.join(notes)}] " if notes else "") + post.text
 
 
-def table(posts: Sequence[Json], zone: str | None) -> None:
+def table(posts: Sequence[PostView], zone: str | None) -> None:
     rows = (
         (
-            post["id"],
-            times.local(post["next_due_at"] or post["scheduled_at"], zone),
-            f"@{post['username']}",
+            post.id,
+            times.local(post.next_due_at or post.scheduled_at, zone),
+            f"@{post.username}",
             status(post),
             summary(post),
         )
         for post in posts
     )
     print_table(("ID", "DUE", "ACCOUNT", "STATE", "POST"), rows)
-    for wait in dict.fromkeys(post["waiting_for"] for post in posts if _is_in_line(post)):
+    for wait in dict.fromkeys(it.waiting_for for it in posts if it.waiting_for and _is_in_line(it)):
         click.echo(f"({wait}) {IN_LINE[wait]} DUE is the earliest that it can go.", err=True)
 
 
-def outcome(verb: str, post: Json, zone: str | None, as_json: bool) -> None:
+def outcome(
+    verb: str, post: PostView, zone: str | None, as_json: bool, *, err: bool = False
+) -> None:
     """What a command that changed one post prints."""
     if as_json:
         print_json(post)
         return
-    due = time_of(post, post["next_due_at"] or post["scheduled_at"], zone)
-    when = f", due {due}" if post["state"] in ("pending", "draft") else ""
+    due = time_of(post, post.next_due_at or post.scheduled_at, zone)
+    when = f", due {due}" if post.state in ("pending", "draft") else ""
     when += " at the earliest" if _is_in_line(post) else ""
-    when += ", but it can't go out yet" if post.get("blocked_by") else ""
-    say(f"{verb} {post['id']} for @{post['username']}: {status(post)}{when}.")
-    if post["state"] in ("pending", "draft"):
-        for warning in filter(None, (post["at_risk"], *post["warnings"])):
+    when += ", but it can't go out yet" if post.blocked_by else ""
+    say(f"{verb} {post.id} for @{post.username}: {status(post)}{when}.", err=err)
+    if post.state in ("pending", "draft"):
+        for warning in filter(None, (post.at_risk, *post.warnings)):
             warn(warning)
     warn_of_blocks([post])
 
 
-def details(post: Json, zone: str | None, *, stored: bool = True) -> None:
-    def local(stamp: str | None) -> str | None:
-        return stamp and times.local(stamp, zone, seconds=True)
+def details(post: PostView, zone: str | None, *, stored: bool = True) -> None:
+    def local(at: datetime | None) -> str | None:
+        return times.local(at, zone, seconds=True) if at else None
 
-    waiting = post["waiting_for"] and f" ({post['waiting_for']})"
-    gate = post["next_due_at"] and local(post["next_due_at"])
+    waiting = post.waiting_for and f" ({post.waiting_for})"
+    gate = local(post.next_due_at)
     in_line = _is_in_line(post)
     print_fields(
         {
-            "Post": post["id"] if stored else None,
-            "Account": f"@{post['username']}",
+            "Post": post.id if stored else None,
+            "Account": f"@{post.username}",
             "State": status(post) if stored else None,
-            "Scheduled": time_of(post, post["scheduled_at"], zone, seconds=True)
-            if post["timed"]
+            "Scheduled": time_of(post, post.scheduled_at, zone, seconds=True)
+            if post.timed
             else "when it is approved",
-            "Labels": ", ".join(post.get("labels", ())),
+            "Labels": ", ".join(post.labels),
             "Blocked": "\n".join(blocks([post])),
-            "Waits": IN_LINE[post["waiting_for"]] if in_line else None,
+            "Waits": IN_LINE[post.waiting_for] if in_line and post.waiting_for else None,
             "Expected": f"{gate} at the earliest" if in_line else None,
             "Next try": f"{gate}{waiting or ''}" if gate and not in_line else None,
-            "Attempts": f"{post['attempt_count']} of {post['max_attempts']}" if stored else None,
-            "Error": post["error"],
-            "At risk": post["at_risk"],
-            "Warnings": "\n".join(post["warnings"]),
-            "Cause": post["advice"] and post["advice"]["cause"],
-            "Fix": fix(post["advice"], post["username"], post["id"]),
-            "Revision": str(post["revision"]) if stored else None,
+            "Attempts": f"{post.attempt_count} of {post.max_attempts}" if stored else None,
+            "Error": post.error,
+            "At risk": post.at_risk,
+            "Warnings": "\n".join(post.warnings),
+            "Cause": post.advice.cause if post.advice else None,
+            "Fix": fix(post.advice, post.username, post.id),
+            "Revision": str(post.revision) if stored else None,
         }
     )
-    contents = [post, *post["replies"]]
-    for number, (content, part) in enumerate(zip(contents, post["parts"], strict=True), 1):
+    contents = post.contents
+    for number, (content, part) in enumerate(zip(contents, post.parts, strict=True), 1):
         click.echo()
         print_fields(
             {
-                "Part": f"{number} of {len(contents)}, {part['state']}" if post["replies"] else "",
-                "Text": content.get("text"),
-                "Media": "\n".join(map(_media_line, content.get("media", ()))),
+                "Part": f"{number} of {len(contents)}, {part.state}" if post.replies else "",
+                "Text": content.text,
+                "Media": "\n".join(map(_media_line, content.media)),
                 "Options": _options(content),
-                "Live at": part["permalink"] or part["threads_id"],
+                "Live at": part.permalink or part.threads_id,
             }
         )
-    if post["earlier_copies"]:
+    if post.earlier_copies:
         click.echo()
         print_table(("EARLIER COPY", "PART", "STATE", "PUBLISHED", "LINK"), _copy_rows(post, zone))
     if stored:
         click.echo()
         events = (
-            (local(event["at"]) or "", event["event"], event["by"], event["detail"] or "")
-            for event in post["history"]
+            (local(event.at) or "", event.event, event.by, event.detail or "")
+            for event in post.history
         )
         print_table(("WHEN", "EVENT", "BY", "DETAIL"), events)
 
 
-def _media_line(item: Json) -> str:
-    return f"{item['url']}  ({item['alt_text']})" if item.get("alt_text") else str(item["url"])
+def _media_line(item: Media) -> str:
+    return f"{item.url}  ({item.alt_text})" if item.alt_text else item.url
 
 
-def _copy_rows(post: Json, zone: str | None) -> list[tuple[str, ...]]:
+def _copy_rows(post: PostView, zone: str | None) -> list[tuple[str, ...]]:
     return [
         (
             str(number),
             str(place),
-            part["state"],
-            times.local(part["published_at"], zone) if part["published_at"] else "unknown",
-            part["permalink"] or part["threads_id"] or "unknown",
+            part.state,
+            times.local(part.published_at, zone) if part.published_at else "unknown",
+            part.permalink or part.threads_id or "unknown",
         )
-        for number, copy in enumerate(post["earlier_copies"], 1)
-        for place, part in enumerate(copy["parts"], 1)
+        for number, copy in enumerate(post.earlier_copies, 1)
+        for place, part in enumerate(copy.parts, 1)
     ]
 
 
-def _options(content: Json) -> str:
-    from duepost.model.content import OPTIONS
-
-    return "\n".join(
-        f"{o.label}: {content[name]}" for name, o in OPTIONS.items() if content.get(name)
-    )
+def _options(content: ContentView) -> str:
+    chosen = msgspec.json.decode(msgspec.json.encode(content.options))
+    return "\n".join(f"{OPTIONS[name].label}: {value}" for name, value in chosen.items())

@@ -3,8 +3,8 @@
 import click
 
 from duepost_tools.cli import times
-from duepost_tools.cli.client import Api, segment
-from duepost_tools.cli.output import Json, json_option, print_fields, print_json
+from duepost_tools.cli.client import connect
+from duepost_tools.cli.output import json_option, print_fields, print_json
 
 
 @click.command()
@@ -25,25 +25,25 @@ def slots(
     """Show or set an account's time zone and weekly slots."""
     if rules and clear:
         raise click.UsageError("Give either --set or --clear.")
-    changes: Json = {} if timezone is None else {"timezone": timezone}
-    if rules or clear:
-        changes["slots"] = rules
-    method, path = "PATCH" if changes else "GET", f"/v1/accounts/{segment(account)}/slots"
-    schedule = Api().call(method, path, changes or None, repeatable=True)
+    accounts, weekly = connect().accounts, rules if rules or clear else None
+    if weekly is None and timezone is None:
+        schedule = accounts.slots(account)
+    else:
+        schedule = accounts.set_slots(account, weekly, timezone=timezone)
     if as_json:
         print_json(schedule)
         return
-    zone = schedule["timezone"]
+    zone = schedule.timezone
     print_fields(
         {
             "Time zone": zone or "Not set",
-            "Slots": _by_day(schedule["slots"]) or 'None. Add some with --set "mon-fri 09:00".',
-            "Next free": "\n".join(times.local(at, zone) for at in schedule["next_free"]),
+            "Slots": _by_day(schedule.slots) or 'None. Add some with --set "mon-fri 09:00".',
+            "Next free": "\n".join(times.local(at, zone) for at in schedule.next_free),
         }
     )
 
 
-def _by_day(weekly: list[str]) -> str:
+def _by_day(weekly: tuple[str, ...]) -> str:
     days: dict[str, list[str]] = {}
     for day, at in map(str.split, weekly):
         days.setdefault(day, []).append(at)

@@ -48,8 +48,8 @@ timezone_option = click.option(
 )
 
 
-def parse(text: str, zone_name: str | None, option: str, *, backwards: bool = False) -> str:
-    """Gives RFC 3339. A duration such as 2h counts from now, into the past if `backwards`."""
+def parse(text: str, zone_name: str | None, option: str, *, backwards: bool = False) -> datetime:
+    """A duration such as 2h counts from now, into the past if `backwards`."""
     try:
         moment, warning = standalone.parse(
             text,
@@ -64,17 +64,17 @@ def parse(text: str, zone_name: str | None, option: str, *, backwards: bool = Fa
         raise click.BadParameter(message, param_hint=option) from None
     if warning:
         warn(warning)
-    return moment.isoformat()
+    return moment
 
 
-def local(timestamp: str, zone_name: str | None = None, *, seconds: bool = False) -> str:
+def local(moment: datetime, zone_name: str | None = None, *, seconds: bool = False) -> str:
     form = "%a %Y-%m-%d %H:%M:%S %Z" if seconds else "%a %Y-%m-%d %H:%M %Z"
-    return _in_zone(timestamp, zone_name).strftime(form)
+    return _in_zone(moment, zone_name).strftime(form)
 
 
-def same_clocks(timestamp: str, one_zone: str | None, other_zone: str) -> bool:
-    return _in_zone(timestamp, one_zone).utcoffset() == _in_zone(timestamp, other_zone).utcoffset()
+def same_clocks(moment: datetime, one_zone: str | None, other_zone: str) -> bool:
+    return _in_zone(moment, one_zone).utcoffset() == _in_zone(moment, other_zone).utcoffset()
 
 
-def _in_zone(timestamp: str, zone_name: str | None) -> datetime:
-    return datetime.fromisoformat(timestamp).astimezone(zone(zone_name) if zone_name else None)
+def _in_zone(moment: datetime, zone_name: str | None) -> datetime:
+    return moment.astimezone(zone(zone_name) if zone_name else None)

@@ -1,0 +1,1 @@
+"""`duepost mcp`: the MCP server through which an assistant uses a stack."""
