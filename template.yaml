@@ -549,11 +549,15 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:BatchGetItem]
               Resource: !GetAtt Table.Arn
+            # For the drafts that near their time.
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub ${Table.Arn}/index/by_stage
             - Effect: Allow
               Action: dynamodb:PutItem
               Resource: !GetAtt Table.Arn
               Condition:
-                ForAllValues:StringEquals: {dynamodb:LeadingKeys: ["digest#email"]}
+                ForAllValues:StringLike: {dynamodb:LeadingKeys: ["digest#email", "reminder#*"]}
             - Effect: Allow
               Action: sns:Publish
               Resource: !Ref Topic
@@ -575,12 +579,12 @@ Resources:
       MaximumRetryAttempts: 20
       DestinationConfig:
         OnFailure: {Destination: !GetAtt DeadLetterQueue.Arn}
-      # A post that fails, is cancelled, becomes at risk or is published; an account that changes.
-      # Lambda takes five filters.
+      # A draft; a post that fails, is cancelled, becomes at risk or is published; an account that
+      # changes. Lambda takes five filters.
       FilterCriteria:
         Filters:
           - Pattern: >-
-              {"dynamodb": {"NewImage": {"state": {"S": ["failed", "cancelled"]}}}}
+              {"dynamodb": {"NewImage": {"state": {"S": ["draft", "failed", "cancelled"]}}}}
           - Pattern: >-
               {"eventName": ["MODIFY"],
               "dynamodb": {"OldImage": {"at_risk": {"S": [{"exists": false}]}},

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import get_args
 
 from benchmarks import processor
@@ -160,15 +161,21 @@ def _idle_stack() -> Iterator[Line]:
 def _billed(world: World) -> Iterator[Bill]:
     """Billed time is waiting, calls to AWS, and CPU time at a function's share of a CPU."""
     invocations: list[Invocation] = []
-    world.stack.observers.append(invocations.append)
+    # Invocations run one at a time here, so each made the calls since the one before ended.
+    calls_by_end = [0]
+
+    def ended(invocation: Invocation) -> None:
+        invocations.append(invocation)
+        calls_by_end.append(len(usage.operations))
+
     logged = world.printed.tell()
     with metered() as usage, write_units() as units:
+        world.stack.observers.append(ended)
         yield (bill := Bill(usage=usage, units=units))
-    largest = max(each.memory for each in invocations)
-    mb_seconds = (
-        sum(each.duration * each.memory for each in invocations)
-        + len(usage.operations) * AWS_CALL_SECONDS * largest
-        + usage.own_seconds * MB_PER_CPU
+        world.stack.observers.remove(ended)
+    mb_seconds = usage.own_seconds * MB_PER_CPU + sum(
+        (each.duration + (after - before) * AWS_CALL_SECONDS) * each.memory
+        for each, (before, after) in zip(invocations, pairwise(calls_by_end), strict=True)
     )
     bill.amounts = {
         "Lambda GB-seconds": mb_seconds / 1024,

@@ -13,6 +13,7 @@ from duepost_tools.cli.main import main
 from duepost_tools.fake_threads import INSTANT, FakeThreads
 from duepost_tools.local.aws import receiving
 from duepost_tools.local.stack import in_memory
+from tests.client.wiring import transport
 from tests.notices.inbox import Inbox
 from tests.virtual_clock import virtual_clock
 from tests.webhooks.destinations import Destinations
@@ -47,7 +48,7 @@ def world(make_world):
 @pytest.fixture
 def cli(world, monkeypatch):
     """Runs the `duepost` command against `world`, as its admin."""
-    monkeypatch.setattr(client, "transport", lambda url: world.stack.transport())
+    monkeypatch.setattr(client, "transport", lambda: transport(world))
     monkeypatch.setenv("DUEPOST_URL", "https://duepost.test")
     monkeypatch.setenv("DUEPOST_API_KEY", world.api.headers["Authorization"].split()[1])
 

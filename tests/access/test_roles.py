@@ -10,7 +10,7 @@ from tests.accounts.steps import address, stranger, table_text
 
 # Stated here as well as on each route, so that neither can loosen unnoticed. Any other GET is a
 # viewer's, and any other change an editor's.
-ADMIN_PATHS = re.compile(r"/v1/(keys|app|invitations)\b")
+ADMIN_PATHS = re.compile(r"/v1/(keys|app|invitations|webhooks)\b")
 EXCEPTIONS = {
     "POST /v1/accounts": "admin",
     "DELETE /v1/accounts/{account}": "admin",

@@ -22,6 +22,10 @@ CHANGE_NO_POST_OR_ACCOUNT = {
     "/accounts/<name>/retry",
     "/sign-in",
     "/sign-out",
+    "/webhooks",
+    "/webhooks/<webhook_id>/change",
+    "/webhooks/<webhook_id>/test",
+    "/webhooks/<webhook_id>/remove",
     "/welcome",
 }
 

@@ -16,7 +16,7 @@ BAD = (
     "~nobody/..",
     "0001-01-01 0:00",
 )
-START_SERVERS = ("local", "demo")
+START_SERVERS = ("local", "mcp", "demo")
 EXCEPTION_NAME = re.compile(rf"\w(Error|Exception|Timeout)\b|Errno|Traceback|{UNEXPECTED}")
 
 
@@ -63,7 +63,7 @@ def test_no_bad_value_prints_an_exceptions_name(cli, world, tmp_path, monkeypatc
         (("--file", "-"), b"\xff\xfe\xfd", "not JSON"),
         (("--file", "-"), '{"text": "\\ud800"}', "not valid UTF-8"),
         (("Hi", "--set", "poll=" + "[" * 100_000), None, "not JSON"),
-        (("Hi", "--idempotency-key", "a\nb"), None, "idempotency key"),
+        (("Hi", "--idempotency-key", "a\nb"), None, "--idempotency-key"),
         (("Hi", "--at", "friday"), None, "no time of day"),
     ],
 )

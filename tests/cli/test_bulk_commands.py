@@ -5,7 +5,7 @@ import click
 import httpx
 import pytest
 
-from duepost_tools.cli import bulk_change, client
+from duepost_tools.cli import client
 from tests.world import replies
 
 NOON = "2027-03-05T12:00:00Z"
@@ -63,7 +63,7 @@ def test_an_interrupted_shift_says_how_to_go_on_and_shifts_none_twice(cli, world
         return response
 
     with monkeypatch.context() as broken:
-        broken.setattr(bulk_change, "MAX_PAGE", 1)
+        broken.setattr("duepost.client.bulk.MAX_PAGE", 1)
         broken.setattr(client, "transport", lambda: httpx.MockTransport(dying))
         broken.setattr("time.sleep", world.skip)
         stopped = cli("post", "shift", "--all", "--by", "1d")

@@ -1,4 +1,6 @@
+import io
 import json
+from contextlib import redirect_stdout
 
 import pytest
 
@@ -7,7 +9,11 @@ from tests.scheduling import situations
 
 @pytest.fixture(autouse=True)
 def time_passes(world, monkeypatch):
-    monkeypatch.setattr("time.sleep", world.run)
+    def sleep(seconds):
+        with redirect_stdout(io.StringIO()):  # The functions log there, in this one process.
+            world.run(seconds)
+
+    monkeypatch.setattr("time.sleep", sleep)
 
 
 def links(world):

@@ -24,7 +24,9 @@ LEAST_ROLE = {
         POST /accounts/X/rehearsal POST /accounts/X/settings POST /retries/held
         GET /posts/X/resolve""",
     "admin": """POST /accounts POST /invitations POST /accounts/X/remove
-        GET /keys POST /keys POST /keys/X/link POST /keys/X/revoke""",
+        GET /keys POST /keys POST /keys/X/link POST /keys/X/revoke
+        GET /webhooks POST /webhooks GET /webhooks/X POST /webhooks/X/change POST /webhooks/X/test
+        POST /webhooks/X/remove""",
 }
 ADDRESSES = {
     address: role

@@ -1,6 +1,9 @@
 """What a user of the API does with a file."""
 
+import io
 from urllib.parse import urlsplit
+
+from PIL import Image
 
 from duepost import aws, settings
 from duepost_tools.local.aws.sandbox import answer_http
@@ -58,3 +61,13 @@ def refusal(world, data, name="loaf.jpg"):
     reply = create(world, [{"url": send(world, data, name)}])
     assert reply.status_code == 422, reply.text
     return reply.json()["errors"][0]["message"]
+
+
+def picture(kind="JPEG", size=(40, 30)):
+    file = io.BytesIO()
+    Image.new("RGB", size).save(file, kind)
+    return file.getvalue()
+
+
+def upload(world, data=None):
+    return [{"url": send(world, data or picture())}]

@@ -1,11 +1,9 @@
 import base64
-import io
 import json
 from datetime import timedelta
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from PIL import Image
 
 from duepost.maintenance import sweep
 from duepost.media import limits
@@ -13,19 +11,9 @@ from duepost.store import upload_records
 from duepost_tools.fake_threads import GraphError
 from duepost_tools.local.aws.sandbox import answer_http
 from tests.media.files import video
-from tests.media.steps import create, files, send, start
+from tests.media.steps import create, files, picture, start, upload
 
 DAY = 86400
-
-
-def picture(kind="JPEG", size=(40, 30)):
-    file = io.BytesIO()
-    Image.new("RGB", size).save(file, kind)
-    return file.getvalue()
-
-
-def upload(world, data=None):
-    return [{"url": send(world, data or picture())}]
 
 
 def sweep_after(world, days):

@@ -222,6 +222,7 @@ def test_permissions_name_their_actions_and_resources(function):
                 "Table.StreamArn": {"DescribeStream", "GetRecords", "GetShardIterator"},
                 "*": {"ListStreams"},
                 "Table.Arn": {"GetItem", "BatchGetItem", "PutItem"},
+                "Table.Arn/index/by_stage": {"Query"},
                 "Topic": {"Publish"},
                 "DeadLetterQueue.Arn": {"SendMessage"},
                 "WebhookQueue.Arn": {"SendMessage"},

@@ -4,9 +4,14 @@ from dataclasses import dataclass
 
 from duepost import aws, settings
 from duepost.model.bulk_changes import Change
+from duepost.store import webhooks
 from duepost.web.console.change_tally import Tally
 from tests.access.reach.tries import USED
 from tests.accounts import steps
+from tests.media.steps import upload
+
+# One item holds every client's webhooks.
+_WEBHOOKS, _OTHERS_WEBHOOK = webhooks.repo.key(webhooks.ID), "the other's webhook"
 
 
 @dataclass
@@ -24,6 +29,8 @@ class Things:
     import_id: str
     key: str
     wider_key: str
+    upload: str
+    webhook: str
     # The console's record of a bulk change that is under way.
     tally: str
 
@@ -57,6 +64,9 @@ def furnish(world, account, wider_key):
         api.post("/v1/imports", json={"account": name, "rows": [row], "name": name})
     )
     key = world.ok(api.post("/v1/keys", json={"name": name, "role": "admin", "accounts": [name]}))
+    media = upload(world)
+    add(media=media, due_in=7200)
+    hook = {"url": f"https://{name}.example.com/in", "accounts": [name], "events": ["post.held"]}
     return Things(
         account=account.id,
         username=name,
@@ -69,6 +79,8 @@ def furnish(world, account, wider_key):
         import_id=imported["import_id"],
         key=key["id"],
         wider_key=wider_key,
+        upload=media[0]["url"],
+        webhook=world.ok(api.post("/v1/webhooks", json=hook))["id"],
         tally=Tally(Change("label", add=("new",)), USED, planned={draft: 1}).carried,
     )
 
@@ -86,7 +98,8 @@ class Neighbours:
         self.other = furnish(world, florist, world.ok(world.api.post("/v1/keys", json=both))["id"])
         self._use_the_same_keys(world.client("editor", florist), world.api)
         self._trouble(florist)
-        self.others_items = _items().keys() - before.keys()
+        self.others_items = _items().keys() - before.keys() | {_OTHERS_WEBHOOK}
+        self._own_webhooks = before[_WEBHOOKS]
 
     def _use_the_same_keys(self, *clients):
         post = {"text": "Once at florist", "draft": True}
@@ -117,6 +130,9 @@ class Neighbours:
             for key, item in self._frozen.items()
             if with_other or key not in self.others_items
         }
+        if not with_other:
+            wanted[_WEBHOOKS] = self._own_webhooks
+        theirs = webhooks.every().get(self.other.webhook)
         table, name, stored = aws.client("dynamodb"), settings.get().table, _items()
         changed = {key for key in wanted | stored if wanted.get(key) != stored.get(key)}
         for key in changed:
@@ -124,7 +140,8 @@ class Neighbours:
                 table.put_item(TableName=name, Item=wanted[key])
             else:
                 table.delete_item(TableName=name, Key={"pk": {"S": key}})
-        return changed
+        is_intact = theirs == webhooks.every().get(self.other.webhook)
+        return changed if is_intact else changed | {_OTHERS_WEBHOOK}
 
 
 def _items():

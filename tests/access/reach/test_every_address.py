@@ -112,7 +112,7 @@ def leaks(neighbours, client, addresses=TRIES):
 
 
 @pytest.fixture
-def neighbours(world):
+def neighbours(world, hooks):
     return Neighbours(world)
 
 

@@ -14,7 +14,8 @@ PARAMETERS = {
     "name": ["$account", "$username"],
     "import_id": ["$import_id"],
     "key_id": ["$key", "$wider_key"],
-    "reference": ["upload:unknown.jpg"],
+    "reference": ["$upload"],
+    "webhook_id": ["$webhook"],
 }
 
 
@@ -54,6 +55,7 @@ _CHANGES = [
     f"action=label&add=new&once=1&state=draft&{which}"
     for which in ("all=yes", "all=yes&account=$account", "post=$draft")
 ]
+_HOOK = {"url": "https://hooks.example.com/new"}
 _TALLY = {"tally": "$tally"}
 
 ROUTES = {
@@ -89,6 +91,7 @@ ROUTES = {
     "POST /v1/posts": [
         *sending(_POST | {"account": "$username"}, _POST | {"account": "$own"}, headers=_ONCE),
         *sending({"account": "$account", "next_slot": True, **_POST}, query="dry_run=true"),
+        *sending(_POST | {"account": "$own", "media": ["$upload"]}),
     ],
     "POST /v1/crossposts": sending(
         _POST | {"accounts": ["$own", "$username"]}, _POST | {"accounts": ["$own"]}, headers=_ONCE
@@ -131,6 +134,12 @@ ROUTES = {
     "POST /v1/imports/{import_id}/undo": [Try()],
     "POST /v1/uploads": sending({"name": "a.jpg", "size": 1, "content_type": "image/jpeg"}),
     "POST /v1/uploads/{reference}/check": [Try()],
+    "GET /v1/webhooks": [Try()],
+    "POST /v1/webhooks": sending(_HOOK, _HOOK | {"accounts": ["$account"]}, headers=_ONCE),
+    "GET /v1/webhooks/{webhook_id}": [Try()],
+    "PATCH /v1/webhooks/{webhook_id}": sending({"name": "New"}),
+    "DELETE /v1/webhooks/{webhook_id}": [Try()],
+    "POST /v1/webhooks/{webhook_id}/test": [Try()],
 }
 
 PAGES = {
@@ -156,7 +165,7 @@ PAGES = {
     "POST /compose/check": _COMPOSING,
     "POST /compose/reopen": _COMPOSING,
     "POST /uploads": sending({"name": "a.jpg", "size": "1", "type": "image/jpeg"}),
-    "POST /uploads/check": sending({"reference": "upload:unknown.jpg"}),
+    "POST /uploads/check": sending({"reference": "$upload"}),
     "POST /retries": sending({"id": "$failed", "revision.$failed": "1"}),
     "POST /retries/held": [Try()],
     "GET /changes": asking(*_CHANGES),
@@ -187,6 +196,15 @@ PAGES = {
     ),
     "POST /keys/<key_id>/link": [Try()],
     "POST /keys/<key_id>/revoke": [Try()],
+    "GET /webhooks": [Try()],
+    "POST /webhooks": sending(
+        _HOOK | {"which_events": "all", "which_accounts": "all"},
+        _HOOK | {"which_events": "all", "accounts": "$account"},
+    ),
+    "GET /webhooks/<webhook_id>": [Try()],
+    "POST /webhooks/<webhook_id>/change": sending({"name": "New"}),
+    "POST /webhooks/<webhook_id>/test": [Try()],
+    "POST /webhooks/<webhook_id>/remove": [Try()],
     "GET /settings": [Try()],
     "POST /settings": sending({"timezone": "UTC"}),
     "POST /sign-out": [Try()],

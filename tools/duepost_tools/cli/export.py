@@ -47,11 +47,9 @@ def export_posts(
     }
     # By id, since a post that moves meanwhile can be on two pages.
     posts = list({post.id: post for post in connect().posts(**query)}.values())
-    data = (
-        msgspec.json.encode({"posts": posts}) + b"\n"
-        if as_json
-        else export.to_csv(msgspec.to_builtins(posts))
-    )
+    data = msgspec.json.encode({"posts": posts}) + b"\n"
+    if not as_json:
+        data = export.to_csv(msgspec.json.decode(data)["posts"])
     with click.open_file(file, "wb", atomic=file != "-") as out:
         out.write(data)
     if file != "-":

@@ -22,6 +22,7 @@ _COMMANDS = {
     "status": "cli.health:status",
     "doctor": "cli.health:doctor",
     "key": "cli.keys:key",
+    "webhook": "cli.webhooks:webhook",
     "mcp": "assistant.command:mcp",
     "restore": "cli.restoring:restore",
     "local": "local.command:local",

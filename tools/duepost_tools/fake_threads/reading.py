@@ -1,6 +1,5 @@
 """Posts as Threads shows them: one by one, in lists, and their figures."""
 
-import base64
 import re
 import time
 from bisect import bisect_left, bisect_right
@@ -35,8 +34,6 @@ def _show(world: World, post: LivePost, request: Request) -> Json:
         topic = tag[1]
         if world.profile.drop_hash:
             text = text[: tag.start()] + text[tag.start() + 1 :]
-    shortcode = base64.urlsafe_b64encode(int(post.id).to_bytes(8)).decode().rstrip("=")
-    permalink = f"https://www.threads.net/@{post.username}/post/{shortcode}"
     has_media = params["media_type"] in ("IMAGE", "VIDEO", "CAROUSEL")
     fields = {
         "id": post.id,
@@ -45,8 +42,8 @@ def _show(world: World, post: LivePost, request: Request) -> Json:
         "media_product_type": "THREADS",
         "media_type": _TYPE_ON_READ.get(params["media_type"], params["media_type"]),
         "media_url": f"https://cdn.threads.invalid/{post.id}" if has_media else None,
-        "permalink": None if world.profile.omit_permalink else permalink,
-        "shortcode": shortcode,
+        "permalink": None if world.profile.omit_permalink else post.permalink,
+        "shortcode": post.shortcode,
         "owner": _reference(post.account),
         "username": post.username,
         "topic_tag": topic,

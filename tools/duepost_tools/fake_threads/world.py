@@ -1,5 +1,6 @@
 """Everything that the fake remembers."""
 
+import base64
 import random
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
@@ -58,6 +59,14 @@ class LivePost:
     listed_at: float = 0
     vanishes_at: float | None = None  # when Threads itself removes it; `deleted` stays false
     insights: dict[str, int] = field(default_factory=dict)  # set these to have them served
+
+    @property
+    def shortcode(self) -> str:
+        return base64.urlsafe_b64encode(int(self.id).to_bytes(8)).decode().rstrip("=")
+
+    @property
+    def permalink(self) -> str:
+        return f"https://www.threads.net/@{self.username}/post/{self.shortcode}"
 
     def exists(self, now: float) -> bool:
         return not self.deleted and (self.vanishes_at is None or now < self.vanishes_at)

@@ -14,6 +14,7 @@ from duepost.client.imports import Imports
 from duepost.client.keys import Keys
 from duepost.client.posts import Posts
 from duepost.client.uploading import FilePath, Watch
+from duepost.client.webhooks import Webhooks
 from duepost.schemas.health import Report, Status
 
 VARIABLES = {"url": "DUEPOST_URL", "key": "DUEPOST_API_KEY"}
@@ -39,6 +40,7 @@ class Client(Posts):
         self.bulk = Bulk(self._connection)
         self.imports = Imports(self._connection)
         self.keys = Keys(self._connection)
+        self.webhooks = Webhooks(self._connection)
 
     def upload(self, file: FilePath) -> str:
         """Uploads and converts a photo or a video, and gives the `url` for a media item."""

@@ -2,7 +2,7 @@
 
 import io
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import BinaryIO
@@ -16,7 +16,7 @@ from duepost.media import bucket, conversion, limits
 from duepost.model.actor import Actor
 from duepost.model.content import UPLOAD_SCHEME
 from duepost.schemas.uploads import MAX_NAME, CheckedUpload, UploadForm
-from duepost.store import upload_records
+from duepost.store import posts, upload_records
 from duepost.store.upload_records import Upload
 
 FORM_LIFE = timedelta(minutes=10)
@@ -70,6 +70,7 @@ def _register(name: str, size: int, content_type: str, actor: Actor) -> Upload:
         size=size,
         content_type=declared.content_type,
         by=actor.label,
+        accounts=None if actor.accounts is None else tuple(sorted(actor.accounts)),
         review_at=clock.now() + upload_records.KEEP_UNUSED,
     )
     upload_records.uploads.put(upload)
@@ -79,6 +80,8 @@ def _register(name: str, size: int, content_type: str, actor: Actor) -> Upload:
 def check(reference: str, actor: Actor) -> CheckedUpload:
     """Raises `Invalid` unless the file has arrived, is still kept, and suits Threads."""
     policy.require(actor, "upload")
+    if hidden_from(actor, {UPLOAD_SCHEME + reference.removeprefix(UPLOAD_SCHEME)}):
+        raise gone(reference)
     upload = usable(reference, clock.now() + TIME_TO_BEGIN)
     return CheckedUpload(reference, upload.name, upload.size, upload.content_type)
 
@@ -115,7 +118,26 @@ def names(urls: Iterable[str], actor: Actor) -> dict[str, str]:
     """The file's name for each of these that is an upload, and is still on record."""
     policy.require(actor, "read")
     keys = [url.removeprefix(UPLOAD_SCHEME) for url in urls if url.startswith(UPLOAD_SCHEME)]
-    return {UPLOAD_SCHEME + each.id: each.name for each in upload_records.uploads.find_many(keys)}
+    found = upload_records.uploads.find_many(keys)
+    return {UPLOAD_SCHEME + each.id: each.name for each in found if _exists_for(actor, each)}
+
+
+def hidden_from(actor: Actor, urls: Set[str]) -> Set[str]:
+    """The uploads among these that a key for some accounts can't know of, if they exist at all."""
+    if actor.accounts is None:
+        return set()
+    named = {url for url in urls if url.startswith(UPLOAD_SCHEME)}
+    real = {url for url in named if not url.startswith(limits.STAND_IN)}
+    return real - names(real, actor).keys()
+
+
+def _exists_for(actor: Actor, upload: Upload) -> bool:
+    """It was made within the actor's reach, or a post within that reach has used it."""
+    return policy.covers(actor, upload.accounts) or any(
+        policy.reaches(actor, post.account)
+        for uses in upload_records.uses_of(upload)
+        for post in posts.repo.find_many([use.post for use in uses])
+    )
 
 
 def are_alike(*references: str) -> bool:

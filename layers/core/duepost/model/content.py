@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta
 
-from duepost.model import gif_links
+from duepost.model import gif_links, post_links
 from duepost.model.options import TEXT_ONLY, WITH_MEDIA, ContentKind, Option
 from duepost.model.record import Stored
 from duepost.model.shapes import Choice, Limit
@@ -210,14 +210,21 @@ class Content(Stored, frozen=True, kw_only=True):
         ),
     ] = False
     quote_post_id: Annotated[
-        ThreadsId | None,
-        Meta(description="The Threads id of a post to quote."),
-        Option("Quote", "quote_post_id"),
+        Url | None,
+        Meta(description="A post to quote: its id, or a link if it is the account's own."),
+        Option("Quote", "quote_post_id", check=post_links.problem, tidy=post_links.tidy),
     ] = None
     reply_to_id: Annotated[
-        ThreadsId | None,
-        Meta(description="The Threads id of a post to reply to."),
-        Option("Reply to", "reply_to_id", first_part_only=True, scope="threads_manage_replies"),
+        Url | None,
+        Meta(description="A post to reply to: its id, or a link if it is the account's own."),
+        Option(
+            "Reply to",
+            "reply_to_id",
+            check=post_links.problem,
+            tidy=post_links.tidy,
+            first_part_only=True,
+            scope="threads_manage_replies",
+        ),
     ] = None
     reply_control: Annotated[
         ReplyControl | None,

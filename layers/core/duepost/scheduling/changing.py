@@ -23,7 +23,7 @@ from duepost.model.post import Post
 from duepost.model.post_view import ContentView, PostView
 from duepost.model.requests import Approval, PostBody, Rejection
 from duepost.publishing import enqueue, order
-from duepost.scheduling import creating
+from duepost.scheduling import creating, references
 from duepost.scheduling.post_queries import require_in_reach, show
 from duepost.scheduling.slots import allocation
 from duepost.store import accounts, posts
@@ -114,6 +114,7 @@ def edit(post_id: str, patch: Any, actor: Actor, revision: int | None = None) ->
         check_all = partial(validation.checked, live=live)
         check = validation.with_checked_time if keeps_content else check_all
         body = check(replace(body, scheduled_at=None) if stays else body, now)
+        body = references.resolved(body, post.account, actor, post.contents)
         at = post.scheduled_at if stays else body.scheduled_at or now
         contents = post.contents if keeps_content else _with_unknown_fields(body.contents, post)
         account = accounts.repo.get(post.account)

@@ -21,7 +21,7 @@ from duepost.model.post import Part, Post
 from duepost.model.post_view import PostView
 from duepost.model.requests import NewPost
 from duepost.publishing import enqueue
-from duepost.scheduling import idempotency, reply_targets
+from duepost.scheduling import idempotency, references, reply_targets
 from duepost.scheduling.post_queries import show
 from duepost.scheduling.slots import allocation, slot_rules
 from duepost.store import posts
@@ -54,6 +54,7 @@ def schedule(
     request = validation.checked(given, clock.now())
     account = _connected(given.account, named)
     policy.require(actor, "create", account.id, draft=request.draft)
+    request = references.resolved(request, account.id, actor)
     post_id, digest = ids.new(), None
     if idempotency_key:
         post_id, _ = idempotency.post_ids(idempotency_key, account.id, actor)

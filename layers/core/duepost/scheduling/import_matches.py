@@ -19,7 +19,7 @@ from duepost.model.imported import Editable
 from duepost.model.post import SLOT_HOLDING, Post
 from duepost.model.requests import NewPost
 from duepost.model.timing import time_problem
-from duepost.scheduling import changing, idempotency
+from duepost.scheduling import changing, idempotency, references
 from duepost.schemas.imports import (
     BatchRow,
     Change,
@@ -105,14 +105,16 @@ def _waiting_for(account: Account, import_id: str, dry_run: bool, period: float)
     return list(waiting(account, import_id))
 
 
-def difference(row: BatchRow, post: Post, *, by_key: bool) -> tuple[Editable, Match] | None:
+def difference(
+    row: BatchRow, post: Post, actor: Actor, *, by_key: bool
+) -> tuple[Editable, Match] | None:
     """What the row would make of the post. None if that is nothing, or not the row's to say."""
     if row.update and post.state not in SLOT_HOLDING:
         raise changed_meanwhile()
     if post.state not in SLOT_HOLDING or (by_key and imported.is_edited(post)):
         return None
     try:
-        values = _values(row, post)
+        values = _values(row, post, actor)
     except Invalid:
         if by_key:
             return None  # A limit may have been tightened since it was imported.
@@ -139,11 +141,12 @@ def changed_meanwhile() -> Conflict:
     return Conflict("Its post was changed after the preview, so it was not updated.")
 
 
-def _values(row: BatchRow, post: Post) -> Editable:
+def _values(row: BatchRow, post: Post, actor: Actor) -> Editable:
     request, now = decode({**row.post, "account": post.account}, NewPost), Editable.of(post)
     at = request.scheduled_at
     stays = not at or (not post.untimed and abs(at - post.scheduled_at) < _SAME_TIME)
     request = validation.checked(replace(request, scheduled_at=None), clock.now())
+    request = references.resolved(request, post.account, actor, post.contents)
     # Only an export is known to have had the labels, so only there does a blank clear them.
     has_labels = request.labels or row.exported_revision is not None
     return Editable(

@@ -16,7 +16,7 @@ from duepost.model.post import Post
 from duepost.model.requests import NewPost
 from duepost.model.timing import PAST_TOLERANCE
 from duepost.publishing import enqueue
-from duepost.scheduling import creating, idempotency, import_history, import_matches
+from duepost.scheduling import creating, idempotency, import_history, import_matches, references
 from duepost.scheduling.slots import allocation
 from duepost.schemas.imports import (
     MAX_WEIGHT,
@@ -125,7 +125,7 @@ class _Work:
                 raise Invalid.at("scheduled_at", planning.PAST)
             self.outcomes[row.row] = _outcome(row.row, withdrawn, "exists")
             return request
-        checked = validation.checked(request, now)
+        checked = references.resolved(validation.checked(request, now), self.account.id, self.actor)
         post_id, digest = self._id_for(row), creating.digest_of(request)
         post = creating.new_post(post_id, digest, checked, self.account, self.actor)
         if withdrawn and withdrawn.id == post_id:
@@ -137,7 +137,7 @@ class _Work:
         return checked
 
     def _compare(self, row: BatchRow, post: Post, by_key: bool) -> None:
-        found = import_matches.difference(row, post, by_key=by_key)
+        found = import_matches.difference(row, post, self.actor, by_key=by_key)
         if not found:
             self.outcomes[row.row] = _outcome(row.row, post, "exists")
             return

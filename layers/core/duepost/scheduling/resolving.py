@@ -3,15 +3,14 @@
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
-from itertools import chain, islice, pairwise
-from urllib.parse import urlsplit
+from itertools import chain, islice
 
 from msgspec.structs import asdict
 
 from duepost import clock
 from duepost.accounts import tokens
 from duepost.errors import Invalid, Unavailable
-from duepost.model import actions, allowed_actions, doubts
+from duepost.model import actions, allowed_actions, doubts, post_links
 from duepost.model.account import Account
 from duepost.model.actor import Actor
 from duepost.model.post import Post
@@ -99,17 +98,15 @@ def _is_published(post: Post) -> bool:
 
 def _checked(post: Post, given: str) -> Listed:
     """A wrong id would later have Delete remove another post."""
-    is_id = given.isascii() and given.isdigit()
-    if not is_id and not _shortcode(given):
-        message = "Give the post's link, as in https://www.threads.com/@name/post/CODE, or its id."
-        raise Invalid.at("threads_id", message)
+    if problem := post_links.problem(given):
+        raise Invalid.at("threads_id", problem)
     account = accounts.repo.get(post.account)
     with tokens.threads_for(account, _deadline()) as threads:
         try:
             found = _named(given, _listed(threads, post))
         except Unavailable:
             # A list that can't be read is often why the id is unknown, so it mustn't bar the way.
-            if not is_id:
+            if post_links.parse(given):
                 raise
             found = _read_directly(account, threads, given)
     if not found:
@@ -123,9 +120,9 @@ def _checked(post: Post, given: str) -> Listed:
 
 def _named(given: str, listed: list[Listed]) -> Listed | None:
     """The entry that an id or a link names."""
-    code = _shortcode(given)
+    code = post_links.shortcode(given)
     for entry in listed:
-        if str(entry.id) == given or (code and _shortcode(entry.permalink or "") == code):
+        if str(entry.id) == given or (code and post_links.shortcode(entry.permalink) == code):
             return entry
     return None
 
@@ -140,15 +137,6 @@ def _read_directly(account: Account, threads: Threads, threads_id: str) -> Liste
         raise Unavailable(f"Threads did not show that post. {error}") from None
     is_own = f"/@{account.username}/".lower() in (link or "").lower()
     return Listed(id=threads_id, permalink=link) if is_own else None
-
-
-def _shortcode(link: str) -> str | None:
-    """The host and the username in a link can change, and a shared one has a query."""
-    with suppress(ValueError):
-        for folder, code in pairwise(urlsplit(link).path.split("/")):
-            if folder in ("post", "t"):
-                return code
-    return None
 
 
 def _earliest(post: Post) -> datetime:

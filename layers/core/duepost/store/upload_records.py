@@ -22,6 +22,8 @@ class Upload(Record, frozen=True, kw_only=True):
     size: int
     content_type: str
     by: str
+    # Those of the key that made it. None means all.
+    accounts: tuple[str, ...] | None = None
     state: Literal["started", "checked", "removing"] = "started"
     # When a post last began to use it. That alone keeps the file for `KEEP_AFTER_USE`.
     used_at: datetime | None = None

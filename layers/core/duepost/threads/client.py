@@ -1,6 +1,6 @@
 """The calls that duepost makes for one account."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from typing import Annotated, Literal, Self, TypeVar
 
@@ -157,19 +157,25 @@ class Threads:
     def live_since(self, edge: Edge, since: datetime) -> list[Listed]:
         """All of a list since a moment; never a part of it, which could hide a lookalike."""
         fields = "id,text,media_type,permalink,timestamp" + (",replied_to" * (edge == "replies"))
-        query = {"fields": fields, "since": str(int(since.timestamp())), "limit": "100"}
         found: list[Listed] = []
-        for _ in range(_MAX_LIST_PAGES):
-            page = self._get(f"me/{edge}", _Listing, None, **query)
-            found += page.data
-            if not page.paging or not page.paging.next:
+        for page, has_more in self.pages(edge, fields=fields, since=str(int(since.timestamp()))):
+            found += page
+            if not has_more:
                 return found
             if len(found) >= MAX_LISTED:
                 break
+        raise ThreadsError("The account has too many recent posts to search.", is_transient=False)
+
+    def pages(self, edge: Edge, **query: str) -> Iterator[tuple[list[Listed], bool]]:
+        """The first pages of a list, newest first, each with whether more follow."""
+        for _ in range(_MAX_LIST_PAGES):
+            page = self._get(f"me/{edge}", _Listing, None, limit="100", **query)
+            yield page.data, bool(page.paging and page.paging.next)
+            if not page.paging or not page.paging.next:
+                return
             if "after" not in page.paging.cursors:
                 raise ThreadsError("Threads gave a part of a list, and no way to read the rest.")
             query["after"] = page.paging.cursors["after"]
-        raise ThreadsError("The account has too many recent posts to search.", is_transient=False)
 
     def _get(
         self, path: str, shape: type[T], give_up_at: datetime | None = None, **query: str
