@@ -12,6 +12,7 @@ from duepost.model.content import Content
 from duepost.model.failure import HOLDS, Failure, Reason
 from duepost.model.history import History, extended
 from duepost.model.record import Record, Stored
+from duepost.model.series_mark import SeriesMark
 
 State = Literal["draft", "pending", "running", "published", "failed", "cancelled"]
 # A post in one of these states takes up the slot at its time.
@@ -164,6 +165,7 @@ class Post(Record, frozen=True, kw_only=True):
     request_digest: str | None = None
     retry_digests: tuple[tuple[str, str], ...] = ()
     imported: ImportMark | None = None
+    series: SeriesMark | None = None
     # Deleting it from Threads has begun. This is stored before the first call.
     deletion_begun: bool = False
     history: History = ()

@@ -87,6 +87,7 @@ class PostView(ContentView, frozen=True, kw_only=True, omit_defaults=False):
     replies: tuple[ContentView, ...]
     on_break: OnBreak
     labels: tuple[str, ...]
+    series: Annotated[str | None, Meta(description="The id of the series that made it.")]
     attempt_count: int
     max_attempts: int
     next_due_at: Annotated[
@@ -136,6 +137,7 @@ def view(
         "status": _status(post, bool(trouble or post.at_risk), now),
         "timed": not (post.untimed and post.state == "draft"),
         "replies": tuple(replies),
+        "series": post.series and post.series.id,
         "failure": post.failure
         and msgspec.convert(post.failure, FailureView, from_attributes=True),
         "at_risk": trouble or post.at_risk,
