@@ -40,6 +40,11 @@ Behaviour
     Spoiler offsets count UTF-16 units. A list has `paging.next` while more follow. Each quota's
     fields need its scope. After `fake.break_link(url)`, a card for that URL is refused at publish.
 
+Insights
+    A post's figures are its `insights`, and an account's are `fake.audience(account)`; all are 0
+    until set. A repost has none, and asking a post for `clicks` fails the call. Profile views come
+    by Pacific day, for two years. The follower metrics refuse a range.
+
 Faults
     `fake.fail(Fault(call, error, ...))` arms one, `fake.clear_faults()` disarms all. At most one
     strikes a call: the oldest that fits. `Fault` explains times, goes_live, matching, unless,

@@ -16,7 +16,7 @@ from .faults import Fault, Faults
 from .profile import INSTANT, Profile
 from .transport import FakeTransport
 from .wire import Reply, Request, json_reply
-from .world import Account, Call, LivePost, Params, Token, Visitor, World
+from .world import Account, Audience, Call, LivePost, Params, Token, Visitor, World
 
 
 class FakeThreads:
@@ -115,12 +115,23 @@ class FakeThreads:
             for quota, count in ("post", posts), ("reply", replies), ("delete", deletes):
                 world.usage[account.id, quota].extend([world.now] * count)
 
-    def add_post(self, account: Account, text: str, *, reply_to: str | None = None) -> LivePost:
-        """A post made in the Threads app: it shows in lists, but not in `live`."""
+    def add_post(
+        self,
+        account: Account,
+        text: str,
+        *,
+        reply_to: str | None = None,
+        at: float | None = None,
+        kind: str = "TEXT",
+    ) -> LivePost:
+        """A post made in the Threads app, now or `at` a time: it shows in lists, not in `live`."""
         with self._moment() as world:
-            return publishing.add_post(
-                world, account, {"media_type": "TEXT", "text": text}, reply_to
-            )
+            world.now = at or world.now
+            return publishing.add_post(world, account, {"media_type": kind, "text": text}, reply_to)
+
+    def audience(self, account: Account) -> Audience:
+        with self._moment() as world:
+            return world.audiences[account.id]
 
     def break_link(self, url: str) -> None:
         """From now on, publishing a container with this link card is refused."""

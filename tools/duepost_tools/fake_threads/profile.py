@@ -55,6 +55,9 @@ class Profile:
     oldest_first: bool = False
     inclusive_bounds: bool = True  # of `since` and `until`
 
+    post_total_value: bool = False  # a post's figures come as `total_value`, not `values`
+    used_percent: int = 1  # the usage header's `total_time`, which runs ahead of `call_count`
+
     numeric_user_id: bool = True  # in the reply to the code exchange
     old_token_survives_refresh: bool = True
     early_refresh_error: str | GraphError = "code_100"

@@ -1,4 +1,4 @@
-"""Posts as Threads shows them: one by one, in lists, and their figures."""
+"""Posts as Threads shows them: one by one, and in lists."""
 
 import re
 import time
@@ -10,15 +10,12 @@ from urllib.parse import urlencode
 from . import quotas
 from .errors import Refusal, invalid
 from .fields import select
-from .publishing import own_post
 from .wire import Json, Request
 from .world import LivePost, Token, World
 
 _EARLIEST_SINCE = 1688540400
 _TAG = re.compile(r"(?<!\S)#(?!\d+(?![^\s.&@!?,;:]))([^\s.&@!?,;:#]+)")
 _TYPE_ON_READ = {"TEXT": "TEXT_POST", "CAROUSEL": "CAROUSEL_ALBUM"}
-_POST_METRICS = ("views", "likes", "replies", "reposts", "quotes", "shares")
-_USER_METRICS = (*_POST_METRICS[:5], "clicks", "followers_count", "follower_demographics")
 
 
 def _reference(media_id: str | None) -> Json | None:
@@ -147,43 +144,6 @@ def list_posts(world: World, request: Request, token: Token) -> Json:
         path = f"v1.0/{request.node}/{request.edge}"
         paging["next"] = f"https://graph.threads.invalid/{path}?{urlencode(query)}"
     return {"data": [_show(world, post, request) for post in page], "paging": paging}
-
-
-def _metrics(request: Request, known: tuple[str, ...]) -> list[str]:
-    names = request.required("metric").split(",")
-    if not set(names).issubset(known):
-        raise invalid(f"Param metric must be among {known}")
-    return names
-
-
-def post_insights(world: World, request: Request, token: Token) -> Json:
-    post = own_post(world, request, token)
-    figures = [
-        {
-            "name": name,
-            "period": "lifetime",
-            "values": [{"value": post.insights.get(name, 0)}],
-            "title": name.title(),
-            "description": f"The number of {name} of this post.",
-            "id": f"{post.id}/insights/{name}/lifetime",
-        }
-        for name in _metrics(request, _POST_METRICS)
-    ]
-    return {"data": [] if "reposted_post" in post.params else figures}
-
-
-def user_insights(world: World, request: Request, token: Token) -> Json:
-    """Every figure is zero, in the shape that its metric has."""
-    shapes: dict[str, Json] = {
-        "views": {"values": [{"value": 0}]},
-        "clicks": {"link_total_values": []},
-    }
-    return {
-        "data": [
-            {"name": name, "period": "day", **shapes.get(name, {"total_value": {"value": 0}})}
-            for name in _metrics(request, _USER_METRICS)
-        ]
-    }
 
 
 def search_locations(world: World, request: Request, token: Token) -> Json:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from . import accounts, publishing, quotas, reading
+from . import accounts, insights, publishing, quotas, reading
 from .errors import Refusal, invalid
 from .wire import Json, Reply, Request, json_reply
 from .world import Token, World
@@ -14,7 +14,6 @@ _USAGE = {
     "type": "threads",
     "call_count": 1,
     "total_cputime": 1,
-    "total_time": 1,
     "estimated_time_to_regain_access": 0,
 }
 
@@ -27,8 +26,8 @@ _USER_CALLS: dict[str, tuple[Callable[[World, Request, Token], Json], str]] = {
     "repost": (publishing.repost, _PUBLISH),
     "permalink": (reading.read_post, _BASIC),
     "list": (reading.list_posts, _BASIC),
-    "insights": (reading.post_insights, "threads_manage_insights"),
-    "user_insights": (reading.user_insights, "threads_manage_insights"),
+    "insights": (insights.of_post, "threads_manage_insights"),
+    "user_insights": (insights.of_account, "threads_manage_insights"),
     "location_search": (reading.search_locations, "threads_location_tagging"),
     "quota": (quotas.read, _PUBLISH),
     "me": (accounts.me, _BASIC),
@@ -92,5 +91,5 @@ def perform(world: World, name: str, request: Request, token: Token | None) -> R
     names_a_user = name == "me" or (request.method, request.edge) in _USER_EDGES
     if names_a_user and request.node not in ("me", token.account.id):
         raise Refusal("no_such_object")
-    usage = json.dumps({token.account.id: [_USAGE]})
+    usage = json.dumps({token.account.id: [_USAGE | {"total_time": world.profile.used_percent}]})
     return json_reply(handler(world, request, token), headers={"X-Business-Use-Case-Usage": usage})

@@ -4,6 +4,7 @@ import base64
 import random
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
+from datetime import date
 
 from .errors import Refusal
 from .profile import Profile
@@ -58,7 +59,8 @@ class LivePost:
     timestamp: int = 0  # as lists show it
     listed_at: float = 0
     vanishes_at: float | None = None  # when Threads itself removes it; `deleted` stays false
-    insights: dict[str, int] = field(default_factory=dict)  # set these to have them served
+    # Set these to have them served. None is a metric that comes without a value.
+    insights: dict[str, int | None] = field(default_factory=dict)
 
     @property
     def shortcode(self) -> str:
@@ -73,6 +75,14 @@ class LivePost:
 
     def list_order(self) -> tuple[int, str]:
         return self.timestamp, self.id
+
+
+@dataclass(slots=True)
+class Audience:
+    """Set these to have them served."""
+
+    followers: int = 0
+    profile_views: dict[date, int] = field(default_factory=dict)  # by Pacific day
 
 
 @dataclass(slots=True)
@@ -145,6 +155,7 @@ class World:
     posts: dict[str, LivePost] = field(default_factory=dict)
     live: list[LivePost] = field(default_factory=list)
     broken_links: set[str] = field(default_factory=set)  # no card can be built for these
+    audiences: defaultdict[str, Audience] = field(default_factory=lambda: defaultdict(Audience))
     # By (account or post id, edge), in `list_order`.
     lists: defaultdict[tuple[str, str], list[LivePost]] = field(
         default_factory=lambda: defaultdict(list)

@@ -57,7 +57,7 @@ class _Deleted(Struct):
     success: Literal[True]
 
 
-class _Paging(Struct):
+class Paging(Struct):
     cursors: dict[str, str] = {}
     # Present while more follow. It holds the token, so it is never followed or shown.
     next: str | None = None
@@ -65,7 +65,7 @@ class _Paging(Struct):
 
 class _Listing(Struct):
     data: list[Listed]
-    paging: _Paging | None = None
+    paging: Paging | None = None
 
 
 class _Allowance(Struct):

@@ -48,6 +48,10 @@ class _Envelope(Struct):
 
 
 class _Usage(Struct):
+    # Each is a percentage of its limit.
+    call_count: float = 0
+    total_cputime: float = 0
+    total_time: float = 0
     estimated_time_to_regain_access: float = 0
 
 
@@ -74,6 +78,8 @@ class Connection:
         self.token_refusal: str | None = None
         # The latest time that Threads has named for the next call. None leaves before it.
         self.no_calls_until = no_calls_until
+        # Those of the latest reply. Only a caller that wants their usage pays for parsing it.
+        self.headers = httpx.Headers()
         self._client = httpx.Client(
             base_url=settings.get().threads_url,
             headers={"Authorization": f"Bearer {token}"} if token else None,
@@ -114,6 +120,7 @@ class Connection:
             message = f"Threads did not answer ({type(error).__name__})."
             # The cause holds the request, and so the token.
             raise ThreadsError(message, was_sent=not isinstance(error, _UNCONNECTED)) from None
+        self.headers = response.headers
         if refusal := _error_in(response, filter(None, self._secrets(fields))):
             if refusal.retry_at:
                 self.no_calls_until = max(refusal.retry_at, self.no_calls_until or refusal.retry_at)
@@ -171,9 +178,22 @@ def _retry_at(headers: httpx.Headers) -> datetime | None:
     seconds = [0.0]
     with suppress(KeyError, ValueError):
         seconds.append(int(headers["Retry-After"]))
+    seconds += [entry.estimated_time_to_regain_access * 60 for entry in _usages(headers)]
+    wait = min(max(seconds), _MAX_BACKOFF.total_seconds())
+    return clock.now() + timedelta(seconds=wait) if wait else None
+
+
+def used_percent(headers: httpx.Headers) -> float:
+    """How much of the tightest limit on calls is used, by a reply's headers."""
+    shares = (max(it.call_count, it.total_cputime, it.total_time) for it in _usages(headers))
+    return max(shares, default=0)
+
+
+def _usages(headers: httpx.Headers) -> Iterator[_Usage]:
     with suppress(KeyError, msgspec.DecodeError):
         usage = headers["X-Business-Use-Case-Usage"]
         for entries in msgspec.json.decode(usage, type=dict[str, list[_Usage]]).values():
-            seconds += [entry.estimated_time_to_regain_access * 60 for entry in entries]
-    wait = min(max(seconds), _MAX_BACKOFF.total_seconds())
-    return clock.now() + timedelta(seconds=wait) if wait else None
+            yield from entries
+    with suppress(KeyError, msgspec.DecodeError):
+        app = msgspec.json.decode(headers["X-App-Usage"], type=_Usage)
+        yield _Usage(app.call_count, app.total_cputime, app.total_time)

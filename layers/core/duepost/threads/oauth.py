@@ -20,6 +20,7 @@ SCOPES = (
     "threads_content_publish",
     "threads_manage_replies",
     "threads_read_replies",
+    "threads_manage_insights",
     "threads_delete",
     "threads_location_tagging",
     "threads_share_to_instagram",
