@@ -1,4 +1,4 @@
-"""Runs each hour: refreshes tokens, finishes removals and deletions, backfills and sweeps."""
+"""Runs each hour: refreshes tokens, finishes deletions, collects insights, backfills, sweeps."""
 
 from typing import Any
 

@@ -32,10 +32,10 @@ def test_an_idle_account_publishes_on_day_75_after_weekly_refreshes(make_world, 
     assert [call.outcome for call in world.calls("refresh")] == ["ok"] * 9
 
 
-def test_a_round_makes_no_call_for_a_token_that_was_just_seen(world):
+def test_a_round_makes_no_call_about_a_token_that_was_just_seen(world):
     before = len(world.fake.calls)
     keep(world, after=HOUR)
-    assert len(world.fake.calls) == before
+    assert {call.name for call in world.fake.calls[before:]} == {"list", "user_insights"}
 
 
 def test_a_revoked_token_on_an_idle_account_is_found_within_six_hours(world):

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from duepost import clock, parallel
+from duepost.insights import rounds
 from duepost.maintenance import backfill, sweep, token_refresh, withdrawal
 from duepost.store import accounts, deletions
 from duepost.telemetry import log
@@ -27,6 +28,8 @@ def run(deadline: datetime) -> int:
     for deletion in deletions.unfinished():
         tasks[f"deletion {deletion.id}"] = partial(withdrawal.carry_out, deletion, last_start)
     done = parallel.each(lambda name: _try(name, tasks[name], last_start), list(tasks))
+    # After the deletions, so that it writes nothing for an account that one has just erased.
+    done.append(_try("insights", partial(rounds.run, found, last_start), last_start))
     # Last, since each may use all the time that is left.
     done.append(_try("backfill", partial(backfill.run, last_start), last_start))
     done.append(_try("media sweep", partial(sweep.run, last_start), last_start))

@@ -1,0 +1,1 @@
+"""How posts did: collecting their figures from Threads, and reporting on them."""
