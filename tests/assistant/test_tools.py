@@ -9,6 +9,7 @@ import pytest
 from duepost_tools.assistant import server
 from duepost_tools.assistant.tools import Tools
 from tests.client.wiring import client_of
+from tests.insights.steps import published, refresh
 from tests.scheduling import situations
 
 
@@ -157,3 +158,14 @@ def test_the_keys_role_and_accounts_still_apply(world):
     assert [each["username"] for each in limited.call("list_accounts")["accounts"]] == ["mill"]
     assert limited.call("search_posts")["posts"] == []
     assert limited.refusal("schedule_post", **post) and len(stored(world)) == 1
+
+
+def test_insights_are_read_for_an_account_or_one_post(world):
+    post_id, _ = published(world, figures={"views": 12, "likes": None})
+    refresh(world)
+    viewer = Assistant(world, "viewer")
+    found = viewer.call("read_insights", account="bakery", days=7)
+    assert (found["totals"]["views"], found["totals"]["likes"]) == (12, None)
+    assert found["best_times"]["verdict"] == "too_few" and "days" not in found
+    assert viewer.call("read_insights", account="bakery", post_id=post_id)["views"] == 12
+    assert "2027-03" in viewer.refusal("read_insights", account="bakery", month="March")

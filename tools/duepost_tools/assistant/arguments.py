@@ -41,6 +41,13 @@ class OneAccount(Strict, frozen=True):
     account: Account
 
 
+class Insights(Strict, frozen=True):
+    account: Account
+    month: Annotated[str | None, Meta(description="Such as 2027-03, in place of days.")] = None
+    days: Annotated[int | None, Meta(description="The last so many; by default 90.")] = None
+    post_id: Annotated[str | None, Meta(description="Only this post's figures, by age.")] = None
+
+
 class OnePost(Strict, frozen=True):
     post_id: PostId
 

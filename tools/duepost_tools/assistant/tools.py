@@ -18,6 +18,7 @@ from duepost_tools.assistant import summaries
 from duepost_tools.assistant.arguments import (
     Content,
     Edit,
+    Insights,
     NewPost,
     Nothing,
     OneAccount,
@@ -59,6 +60,7 @@ class Tools:
             self.check_post,
             self.search_posts,
             self.needs_attention,
+            self.read_insights,
         )
 
     @property
@@ -147,6 +149,21 @@ class Tools:
             "held_up": [summaries.of_post(each) for each in islice(troubled, _MOST_LISTED)],
             "drafts": [summaries.of_post(each) for each in drafts],
         }
+
+    def read_insights(self, given: Insights) -> Summary:
+        """Show how an account's posts did: totals, best posts, kinds, labels and best times.
+
+        Null is a figure that is not known, not zero. A post's figures grow with its age, so compare
+        by views_at_one_day or the medians. Suggest only the times that best_times suggests.
+        """
+        if given.post_id:
+            return asdict(self.client.insights.post(given.post_id))
+        report = self.client.insights.report(given.account, month=given.month, days=given.days)
+        summary: Summary = msgspec.to_builtins(replace(report, posts=report.posts[:_MOST_LISTED]))
+        # These are for charts, and would fill an assistant's context.
+        del summary["days"], summary["cursor"], summary["best_times"]["grid"]
+        summary["latest_posts"] = summary.pop("posts")
+        return summary
 
 
 def _fields(given: Content, account: AccountView) -> dict[str, Any]:
