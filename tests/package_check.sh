@@ -18,7 +18,7 @@ wheel=$(echo "$work"/dist/*.whl)
 echo "The wheel, without the extra"
 install bare "$wheel"
 bare/bin/duepost --help >/dev/null
-bare/bin/python -c 'import duepost; duepost.schedule'
+bare/bin/python -c 'import duepost; duepost.schedule, duepost.Client'
 if said=$(bare/bin/duepost demo 2>&1) || [[ $said != *"[local]"* || $said == *Traceback* ]]; then
     echo "duepost demo should fail and name the [local] extra, but said: $said" >&2
     exit 1

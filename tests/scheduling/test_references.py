@@ -1,11 +1,13 @@
 import pytest
 
+from duepost.scheduling import references
 from tests.media import steps
 from tests.world import replies
 
 
 @pytest.fixture
 def live(world):
+    references._ids_by_shortcode.cache_clear()  # Each test's fake gives the same ids.
     world.add("Rye", replies=replies("The recipe"))
     world.run(30)
     return list(world.fake.live)
