@@ -207,3 +207,13 @@ def test_it_takes_its_address_and_key_from_the_environment(world, cli, monkeypat
     monkeypatch.delenv("DUEPOST_API_KEY")
     with pytest.raises(errors.Invalid, match="DUEPOST_API_KEY"):
         duepost.Client()
+
+
+def test_an_idempotency_key_need_not_be_ascii(world, client):
+    made = [client.schedule("bakery", "Rye", idempotency_key="grüße", draft=True) for _ in "12"]
+    assert made[0].id == made[1].id
+
+
+def test_a_value_that_json_has_no_form_for_is_refused_before_it_is_sent(client, tmp_path):
+    with pytest.raises(errors.Invalid, match="as a list"):
+        client.schedule("bakery", media=tmp_path / "rye.jpg")

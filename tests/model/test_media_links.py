@@ -84,6 +84,11 @@ def item(url, type=None):
             "https://commons.wikimedia.org/wiki/Special:FilePath/Rye.jpg",
             "image",
         ),
+        (
+            "https://de.wikipedia.org/wiki/Datei:Brot.jpg",
+            "https://de.wikipedia.org/wiki/Special:FilePath/Brot.jpg",
+            "image",
+        ),
         ("https://imgur.com/aB3dE9x", "https://i.imgur.com/aB3dE9x.jpg", "image"),
         ("https://i.imgur.com/aB3dE9x.gifv", "https://i.imgur.com/aB3dE9x.mp4", "video"),
         (f" {CDN}/rye loaf.jpg\n", f"{CDN}/rye%20loaf.jpg", "image"),

@@ -222,3 +222,9 @@ def test_a_spoiler_stays_on_its_words_across_a_cut(world):
 def test_what_no_split_can_fix_is_refused(world, fields, words):
     refused = world.api.post("/v1/posts", json={"account": "bakery", "split": True, **fields})
     assert refused.status_code == 422 and words in refused.json()["detail"]
+
+
+def test_a_hashtag_stays_whole():
+    words = "あ" * 493 + "#パン作り教室" + "ン" * 20
+    [first, second] = splitting.split([ContentInput(text="前置き" + words[3:])])
+    assert second.text.startswith("#パン作り教室") and first.text.endswith("あ")

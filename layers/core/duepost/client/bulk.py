@@ -73,7 +73,11 @@ class Bulk:
         return done
 
     def retry(
-        self, ids: Sequence[str], *, dry_run: bool = False, progress: Progress | None = None
+        self,
+        ids: list[str] | tuple[str, ...],
+        *,
+        dry_run: bool = False,
+        progress: Progress | None = None,
     ) -> BulkRetried:
         """A time that is still ahead stays. The other posts go out oldest first, with a gap."""
         unique = list(dict.fromkeys(ids))

@@ -102,12 +102,10 @@ class Connection:
         revision: int | None = None,
     ) -> T:
         """Unless `repeatable` says otherwise, reads and requests with a key are repeated."""
-        request = self._request(method, path, body, query or {})
+        headers = {} if revision is None else {b"If-Match": f'"{revision}"'.encode()}
         if idempotency_key:
-            key = _header_value(idempotency_key, "idempotency_key")
-            request.headers.update({b"Idempotency-Key": key})
-        if revision is not None:
-            request.headers["If-Match"] = f'"{revision}"'
+            headers[b"Idempotency-Key"] = _header_value(idempotency_key, "idempotency_key")
+        request = self._request(method, path, body, query or {}, headers)
         if repeatable is None:
             repeatable = method == "GET" or bool(idempotency_key)
         return with_retries(lambda: self._send(request, shape), repeatable=repeatable)
@@ -127,17 +125,24 @@ class Connection:
         )
 
     def _request(
-        self, method: str, path: str, body: object, query: Mapping[str, object]
+        self,
+        method: str,
+        path: str,
+        body: object,
+        query: Mapping[str, object],
+        headers: dict[bytes, bytes],
     ) -> httpx.Request:
         params = {name: value for name, value in query.items() if value is not None}
         try:
             json, params = msgspec.to_builtins((body, params))
-            return self._http.build_request(method, path, json=json, params=params)
+            return self._http.build_request(method, path, json=json, params=params, headers=headers)
         except httpx.InvalidURL:
             raise Unsendable.at("path", "An id, a name or a filter is too long.") from None
         except UnicodeError:
             message = "Some text is not valid UTF-8. Check how it is encoded."
             raise Unsendable.at("body", message) from None
+        except TypeError as error:
+            raise Unsendable.at("body", f"{error}. Give several values as a list.") from None
         except (ValueError, RecursionError):
             message = "The JSON has a number such as NaN, or is nested too deep."
             raise Unsendable.at("body", message) from None
@@ -147,7 +152,7 @@ class Connection:
         doubt = "" if request.method == "GET" else " It may have acted."
         try:
             response = self._http.send(request)
-        except httpx.ConnectError as error:
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise NoAnswer(f"Can't reach {where}: {error}", 0) from None
         except httpx.RequestError as error:
             raise NoAnswer(f"No answer from {where}: {broken_by(error)}.{doubt}") from None

@@ -4,9 +4,10 @@ import io
 import math
 import struct
 import warnings
+from itertools import islice
 
 import pillow_heif
-from PIL import ExifTags, Image, WebPImagePlugin
+from PIL import ExifTags, Image, ImageSequence, TiffImagePlugin, WebPImagePlugin
 
 from duepost.media import colours, stripping
 from duepost.media.limits import DAMAGED, MAX_RATIO, MB, Unfit
@@ -37,6 +38,7 @@ _GREYS = ("1", "L", "LA", "I", "I;16", "I;16B", "F")
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow warns from 89 megapixels, and `MAX_PIXELS` is the limit here.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+_MAX_PREVIEWS = 8
 
 
 class _StillWebP(WebPImagePlugin.WebPImageFile):
@@ -67,6 +69,8 @@ def _convert(data: bytes, ending: str) -> bytes:
         data = stripping.png(data, also=(b"iCCP", b"eXIf", b"acTL", b"fcTL"))
         stripped = stripping.png(data) if ending == "png" else None
     image: Image.Image = Image.open(io.BytesIO(data), formats=_DECODERS)
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
+        _skip_previews(image)
     _check(image)
     if image.format == "WEBP":
         image = _StillWebP(io.BytesIO(data))
@@ -95,6 +99,14 @@ def _convert(data: bytes, ending: str) -> bytes:
         scale = 0.97 * math.sqrt(THREADS_BYTES / len(encoded))
         image = image.resize(_scaled(image, scale), Image.Resampling.LANCZOS)
     return encoded
+
+
+def _skip_previews(image: TiffImagePlugin.TiffImageFile) -> None:
+    """A camera's raw file is a TIFF too, in which only the previews can be read."""
+    for page in islice(ImageSequence.Iterator(image), _MAX_PREVIEWS):
+        if not page.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1:
+            return
+    raise Unfit("shows only a small preview, as a raw file does. Export it as a JPEG.")
 
 
 def _check(image: Image.Image) -> None:

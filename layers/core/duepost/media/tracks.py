@@ -82,6 +82,9 @@ class Track:
                 found.update(_frames_in(piece, defaults.get(self.id, 0)))
         return found
 
+    def seconds(self, frames: Counter[int]) -> float:
+        return sum(ticks * count for ticks, count in frames.items()) / self.ticks_per_second
+
     @property
     def offsets(self) -> tuple[Box, str]:
         """The table of where each chunk of samples starts, and the form of its rows."""

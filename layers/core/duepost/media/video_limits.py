@@ -31,14 +31,16 @@ def of_picture(track: Track) -> Iterator[str]:
         )
 
 
-def of_timing(track: Track, frames: Counter[int], shown_for: float, size: int) -> Iterator[str]:
-    """`shown_for` is in seconds, and 0 if unknown. A trimmed video holds more than it shows."""
-    seconds = sum(ticks * count for ticks, count in frames.items()) / track.ticks_per_second
-    if not seconds:
-        yield "has no frames. Export it again."
-        return
+def of_length(seconds: float, shown_for: float) -> Iterator[str]:
+    """`shown_for` is 0 if unknown. A trimmed video holds more than it shows."""
     if (length := round(min(seconds, shown_for or seconds))) > MAX_SECONDS:
         yield f"lasts {length:,} seconds; Threads takes up to {MAX_SECONDS}. Shorten it."
+
+
+def of_timing(track: Track, frames: Counter[int], size: int) -> Iterator[str]:
+    if not (seconds := track.seconds(frames)):
+        yield "has no frames. Export it again."
+        return
     # A phone varies its rate, so it is refused only if the mean and the usual rate agree.
     mean = round(frames.total() / seconds)
     usual = round(track.ticks_per_second / (frames.most_common(1)[0][0] or 1))

@@ -50,7 +50,8 @@ def _convert(read: Read, size: int) -> Layout:
     if len(tracks) > _MAX_TRACKS:
         raise Unfit(_SCATTERED)
     shown = _checked(index, tracks, fragments, size)
-    has_route = any(track.may_hold_location for track in tracks)
+    # A dashcam lists its positions in a box of its own, in place of a track.
+    has_route = bool(index.all(b"gps ")) or any(track.may_hold_location for track in tracks)
     if has_route and (fragments or size > MAX_BYTES_WITH_ROUTE):
         raise Unfit(
             "has a data or subtitle track that may hold its location. duepost can't erase that "
@@ -64,8 +65,8 @@ def _convert(read: Read, size: int) -> Layout:
     if len(media) > _MAX_MEDIA_BOXES:
         raise Unfit(_SCATTERED)
     erased = _gaps(media, [track for track in tracks if not track.may_hold_location])
-    if not has_route:
-        # Many small gaps are padding. A large one may be an earlier index.
+    if size > MAX_BYTES_WITH_ROUTE:
+        # There is no time for all. Small gaps are mostly padding; a large one may be an old index.
         erased = sorted(erased, key=lambda gap: gap.start - gap.end)[:_MAX_LEFTOVERS]
     index.children = [index.one(b"mvhd"), *(track.box for track in shown)]
     _strip(index)
@@ -121,8 +122,11 @@ def _checked(index: Box, tracks: list[Track], fragments: list[Box], size: int) -
     header = index.one(b"mvhd")
     at, width = (20, 8) if header.is_wide else (12, 4)
     shown_for = 0 if fragments else header.number(at + 4, width) / header.number(at)
+    frames = picture.frames(index, fragments)
+    longest = max(track.seconds(track.frames(index, fragments)) for track in (picture, *sound))
     problems = [
-        *video_limits.of_timing(picture, picture.frames(index, fragments), shown_for, size),
+        *video_limits.of_length(longest, shown_for),
+        *video_limits.of_timing(picture, frames, size),
         *video_limits.of_picture(picture),
         *(problem for track in sound for problem in video_limits.of_sound(track)),
     ]

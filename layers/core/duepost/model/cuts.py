@@ -78,6 +78,7 @@ _LIST_NUMBER = regex.compile(
     r"(?P<number>\d{1,3})(?:\.\s++|[\uff0e、]\s*+)",
     regex.MULTILINE,
 )
+_TAG = regex.compile(r"[#\uff03]\w++")
 _LINE_END = regex.compile(r"(?<!\s)[^\S\n\u2029]*+[\n\u2029]\s*+")
 
 
@@ -107,6 +108,8 @@ def _marks(words: str) -> Iterator[tuple[int, Rank]]:
     yield from ends(_BOUND_TO_NEXT, Rank.STRANDING)
     yield from ends(_BEFORE_CLOSING, Rank.STRANDING)
     yield from _list_numbers(words)
+    for tag in _TAG.finditer(words):
+        yield from ((offset, Rank.TIGHT) for offset in range(tag.start() + 1, tag.end()))
     for gap in _LINE_END.finditer(words):
         is_paragraph = gap[0].count("\n") > 1 or "\u2029" in gap[0]
         yield gap.end(), Rank.PARAGRAPH if is_paragraph else Rank.LINE

@@ -60,7 +60,9 @@ _FILES: dict[str, Callable[[re.Match[str], str | None], File]] = {
         r"https://raw.githubusercontent.com/\1/\2"
     ),
     r"gitlab\.com/([^?]+?)/-/blob/([^?]+)": _at(r"https://gitlab.com/\1/-/raw/\2"),
-    r"(commons\.(?:m\.)?wikimedia\.org|[a-z-]+\.(?:m\.)?wikipedia\.org)/wiki/File:([^?]+)": _at(
+    r"(commons\.(?:m\.)?wikimedia\.org|[a-z-]+\.(?:m\.)?wikipedia\.org)/wiki/"
+    # Each language has its own word for "File".
+    r"(?!Special:)[^/:]+?(?::|%3A)([^?/]+\.\w{3,4})(?:\?|$)": _at(
         r"https://\1/wiki/Special:FilePath/\2"
     ),
     r"(?:m\.|i\.(?=.*\.gifv))?imgur\.com/(?!gallery|upload)(?P<id>[A-Za-z0-9]{5,8})"
