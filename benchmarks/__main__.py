@@ -5,7 +5,18 @@ import time
 
 import click
 
-from benchmarks import ceiling, commands, cost, finding, growth, lateness, media, report, startup
+from benchmarks import (
+    ceiling,
+    commands,
+    cost,
+    finding,
+    growth,
+    insights,
+    lateness,
+    media,
+    report,
+    startup,
+)
 
 _SECTIONS = {
     "lateness": ("Lateness", lateness.run),
@@ -17,6 +28,7 @@ _SECTIONS = {
     "media": ("Converting media", media.run),
     "console": ("Console at {}; {:,} posts".format(*growth.SIZES), growth.console),
     "finding": ("Finding and changing at {}; {:,} posts".format(*growth.SIZES), finding.run),
+    "insights": ("Insights at {}; {:,} posts".format(*insights.SIZES), insights.run),
 }
 
 

@@ -52,6 +52,13 @@ def test_delivery_counts_what_was_on_time_rescued_or_failed(world):
     assert found["delivery"] == {"published": 5, "on_time": 2, "rescued": 3, "failed": 1}
 
 
+def test_a_post_counts_as_soon_as_it_is_published(world):
+    keep(world)
+    published(world)
+    found = report(world)
+    assert (found["delivery"]["on_time"], found["posts"][0]["views"]) == (1, None)
+
+
 def test_a_month_is_the_accounts_own(world):
     set_zone(world, "Asia/Tokyo")
     outside(world, "March in Tokyo", days_ago=20 / 24)
@@ -153,8 +160,8 @@ def test_the_report_command_writes_last_month_as_a_page_that_needs_nothing_else(
     keep(world, after=32 * DAY)
     done = cli("report", "bakery")
     page = (tmp_path / "bakery-2027-03-01-to-2027-03-31.html").read_text()
-    assert "1 of 1 post went out on time, and duepost rescued 0" in done.stderr
-    assert "March 2027" in page and "1,234" in page and "1 of 1 post went out on time" in page
+    assert "1 of 1 published post went out on time. duepost had to rescue none." in done.stderr
+    assert "March 2027" in page and "1,234" in page and "went out on time" in page
     assert "&lt;script&gt;" in page and "&lt;b&gt;x" in page
     assert not any(it in page for it in ("<script", "<link", "src=", "url(", "@import", 'href="/'))
     again = cli("report", "bakery")

@@ -10,6 +10,7 @@ from duepost import clock
 from duepost.insights import entries
 from duepost.insights.ledger import Ledger
 from duepost.model.collection import Collection, Stretch
+from duepost.model.figures import Entry
 from duepost.model.post import State
 from duepost.store import listing, posts
 from duepost.threads.errors import ThreadsError
@@ -86,6 +87,16 @@ def match_between(
             ledger.add(list(filter(None, map(entries.of_post, page))))
             if clock.now() >= until:
                 return
+
+
+def with_latest(known: list[Entry], state: Collection) -> list[Entry]:
+    """Adds what duepost has published since the last run, so that a report's counts don't lag."""
+    since = state.matched_at and state.matched_at - _MATCH_OVERLAP
+    page = posts.page(account=state.id, state="published", since=since, descending=True)
+    by_id = {entry.threads_id: entry for entry in known}
+    for entry in filter(None, map(entries.of_post, page.items)):
+        by_id[entry.threads_id] = entries.merged(by_id.get(entry.threads_id), entry)
+    return list(by_id.values())
 
 
 def _step(read: ReadPage, stretches: tuple[Stretch, ...]) -> tuple[Stretch, ...]:

@@ -13,6 +13,7 @@ from duepost.insights import (
     collecting,
     comparing,
     entries,
+    finding,
     ledger,
     obstacles,
     periods,
@@ -40,7 +41,7 @@ _FIRST_LOOK_TIME = timedelta(seconds=8)
 # So many fit in a reply, whatever they hold.
 PAGE = 1000
 _BEST_POSTS = 5
-_FEWEST_FOR_A_TREND = 3
+_FEWEST_FOR_A_TREND = 5
 
 
 def of_post(post_id: str, actor: Actor) -> PostInsights:
@@ -105,6 +106,7 @@ def _report(
 ) -> AccountReport:
     before, studied = period.before, Period.last(best_times.DAYS, period.until, period.zone)
     known = figures.entries(account.id, {*period.utc_days, *before.utc_days, *studied.utc_days})
+    known = finding.with_latest(known, collection)
     own = sorted((it for it in known if period.holds(it.published_at)), key=_position, reverse=True)
     counts, profile_views = figures.audience(account.id, period.utc_days)
     followers = {period.day_of(count.at): count.followers for count in counts}

@@ -32,6 +32,8 @@ def period(report: AccountReport) -> str:
 
 
 def age(seconds: int) -> str:
+    if seconds < 60:
+        return counted(seconds, "second")
     if seconds < 3600:
         return counted(seconds // 60, "minute")
     if seconds < 2 * 86400:
@@ -59,8 +61,11 @@ def trend(report: AccountReport) -> str | None:
 def delivery(it: DeliverySummary) -> str:
     if not it.published and not it.failed:
         return "duepost published no posts in this period."
-    failed = f" {it.failed:,} failed." if it.failed else ""
-    return (
-        f"{it.on_time:,} of {counted(it.published, 'post')} went out on time, and duepost "
-        f"rescued {it.rescued:,} after an error or an outage.{failed}"
+    sentences = (
+        f"{it.on_time:,} of {counted(it.published, 'published post')} went out on time.",
+        f"duepost rescued {it.rescued:,} after an error or an outage."
+        if it.rescued
+        else "duepost had to rescue none.",
+        f"{it.failed:,} failed." if it.failed else "",
     )
+    return " ".join(filter(None, sentences))

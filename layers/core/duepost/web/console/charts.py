@@ -42,10 +42,13 @@ def by_day(days: Sequence[Day], name: str, *, from_zero: bool = True) -> Chart |
         None if figure is None else Mark(day.day, figure, round((at + 0.5) * width, 2), y(figure))
         for at, (day, figure) in enumerate(zip(days, figures, strict=True))
     )
-    dates = [(0.0, "start", wording.day(days[0].day)), (100.0, "end", wording.day(days[-1].day))]
-    if len(days) > 4:
-        middle = len(days) // 2
-        dates.append((round((middle + 0.5) * width, 2), "middle", wording.day(days[middle].day)))
+    # Each is under the middle of its day, unless it would then stick out of the chart.
+    last = len(days) - 1
+    anchors = {0: "start", last: "end"} if width < 10 else {}
+    dates = [
+        (round((at + 0.5) * width, 2), anchors.get(at, "middle"), wording.day(days[at].day))
+        for at in sorted({0, last // 2, last})
+    ]
     return Chart(
         runs=[list(filter(None, run)) for is_known, run in groupby(marks, bool) if is_known],
         day_width=width,

@@ -42,7 +42,7 @@ def show_insights() -> ResponseReturnValue:
     today = clock.now().astimezone(wallclock.zone(report.timezone)).date()
     last_month = today.replace(day=1) - timedelta(1)
     choices = {f"{days} days": {"days": str(days)} for days in (7, 30, 90)}
-    choices |= {f"{it:%B}": {"month": f"{it:%Y-%m}"} for it in (last_month, today)}
+    choices |= {f"{it:%b}": {"month": f"{it:%Y-%m}"} for it in (last_month, today)}
     suggested = slot_rules.parse(each.slot for each in report.best_times.suggestions)
     return render(
         "insights.html",
