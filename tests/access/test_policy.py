@@ -6,7 +6,7 @@ from duepost.access import keys
 from duepost.accounts import account_queries, connecting, invitations, managing, meta_app, quota
 from duepost.errors import Forbidden, Invalid, NotFound
 from duepost.health import doctor, rehearsing
-from duepost.maintenance import restoring
+from duepost.maintenance import erasing, restoring
 from duepost.media import uploads
 from duepost.model.actor import ROLES, Actor
 from duepost.model.bulk_changes import Change, PreviewRequest
@@ -35,7 +35,7 @@ from duepost.scheduling import (
     retrying,
 )
 from duepost.scheduling.slots import allocation
-from duepost.schemas.accounts import NewApp
+from duepost.schemas.accounts import Erasure, NewApp
 from duepost.schemas.imports import Batch
 from duepost.schemas.keys import NewKey
 from tests.accounts import steps
@@ -71,6 +71,7 @@ ON_AN_ACCOUNT = {
     "cancel": ("editor", changing.cancel),
     "approve": ("editor", lambda id, by: changing.approve(id, Approval(), by)),
     "reject": ("editor", lambda id, by: changing.reject(id, Rejection("No"), by)),
+    "take back": ("editor", changing.take_back),
     "resolve": ("editor", lambda id, by: resolving.resolve(id, Resolution(False), by)),
     "candidates": ("editor", resolving.candidates),
     "delete": ("editor", deleting.delete),
@@ -92,6 +93,7 @@ ON_AN_ACCOUNT = {
     "resume": ("editor", lambda _, by: managing.resume("bakery", by)),
     "set slots": ("editor", lambda _, by: allocation.set_schedule("bakery", "UTC", [], by)),
     "rehearse": ("editor", lambda _, by: rehearsing.start("bakery", by)),
+    "erase": ("admin", lambda _, by: erasing.erase("bakery", Erasure("bakery"), by)),
     "remove": ("admin", lambda _, by: managing.remove("bakery", by)),
 }
 ON_THE_STACK = {
@@ -132,11 +134,17 @@ def test_each_service_tells_the_policy_which_account_it_is_about(world):
     [
         ("viewer", [], []),
         ("author", ["edit", "cancel"], []),
-        ("editor", ["edit", "cancel", "retry", "approve", "reject"], ["edit", "cancel", "retry"]),
+        (
+            "editor",
+            ["edit", "cancel", "retry", "approve", "reject"],
+            ["edit", "cancel", "retry", "take_back"],
+        ),
     ],
 )
 def test_a_post_lists_the_actions_of_its_reader(world, role, on_a_draft, on_a_post):
-    ids, reader = (world.add(draft=True), world.add(due_in=9000)), world.client(role)
+    reader, body = world.client(role), {"account": "bakery", "text": "Rye", "draft": True}
+    author = reader if role == "author" else world.api
+    ids = world.ok(author.post("/v1/posts", json=body))["id"], world.add(due_in=9000)
     assert [reader.get(f"/v1/posts/{id}").json()["actions"] for id in ids] == [
         on_a_draft,
         on_a_post,

@@ -14,6 +14,8 @@ ADMIN_PATHS = re.compile(r"/v1/(keys|app|invitations|webhooks)\b")
 EXCEPTIONS = {
     "POST /v1/accounts": "admin",
     "DELETE /v1/accounts/{account}": "admin",
+    "POST /v1/accounts/{account}/erase": "admin",
+    "POST /v1/posts/{post_id}/resubmit": "author",
     "POST /v1/posts": "author",
     "POST /v1/crossposts": "author",
     "POST /v1/changes/preview": "author",

@@ -27,6 +27,10 @@ def draft(world):
     return world.add(draft=True)
 
 
+def rejected(world):
+    return world.ok(world.act(draft(world), "reject", reason="No"))["id"]
+
+
 # For each route that changes a post: a post that it suits, and its body.
 CHANGES = {
     "": (draft, {"text": "New"}),
@@ -34,6 +38,8 @@ CHANGES = {
     "/retry": (draft, {}),
     "/approve": (draft, {}),
     "/reject": (draft, {"reason": "No"}),
+    "/resubmit": (rejected, {}),
+    "/take-back": (lambda world: world.add(due_in=600), {}),
     "/resolve": (unconfirmed, {"live": False}),
     "/delete": (published, {}),
 }

@@ -124,6 +124,25 @@ def paused(scene):
     scene.page.goto(f"/accounts/{scene.account.id}")
 
 
+def rejected(scene):
+    scene.open_post("Draft", draft=True, **_LATER)
+    rejection = scene.site.api.post(f"/v1/posts/{scene.post_id}/reject", json={"reason": "Dry"})
+    rejection.raise_for_status()
+    scene.page.reload()
+
+
+def removed(scene):
+    scene.site.api.delete(f"/v1/accounts/{scene.account.id}").raise_for_status()
+    for _ in range(100):
+        if scene.page.goto(f"/accounts/{scene.account.id}/erase").ok:
+            break
+        scene.page.wait_for_timeout(200)
+
+
+def type_username(scene):
+    fill("username", scene.account.username)(scene)
+
+
 def with_app(scene):
     app = {"app_id": scene.site.fake.app_id, "app_secret": scene.site.fake.app_secret}
     scene.site.api.put("/v1/app", json=app).raise_for_status()
@@ -207,6 +226,8 @@ FORMS = {
     "/posts/<post_id>/reject": Form(
         post("Draft", draft=True), ("Reject…", fill("reason", "Dry"), "Reject")
     ),
+    "/posts/<post_id>/resubmit": Form(rejected, ("Resubmit",)),
+    "/posts/<post_id>/take-back": Form(post("Scheduled", **_LATER), ("Take back to draft",)),
     "/posts/<post_id>/cancel": Form(failed, ("Dismiss",)),
     "/posts/<post_id>/delete": Form(
         post("Published"), ("Delete from Threads…", "Delete from Threads")
@@ -225,6 +246,9 @@ FORMS = {
     "/accounts/<name>/settings": Form(_ACCOUNT, (choose_resume, "Save the default")),
     "/accounts/<name>/slots": Form(_ACCOUNT, (fill("slots", "mon 09:00"), "Save the slots")),
     "/accounts/<name>/remove": Form(_ACCOUNT, ("Remove the account…", "Remove the account")),
+    "/accounts/<name>/erase": Form(
+        removed, (type_username, "Erase the account"), is_recorded=False
+    ),
     "/accounts/<name>/rehearsal": Form(_ACCOUNT, ("Rehearse",), True, is_recorded=False),
     "/invitations": Form(with_app, ("Connect through Threads",), True, is_recorded=False),
     "/settings": Form(

@@ -19,6 +19,10 @@ def posts(world, client, tmp_path):
     assert client.delete(post.id).status == "deleted"
     [draft] = client.crosspost(["bakery"], "Spelt", draft=True)
     assert client.reject(draft.id, "Too salty").revision > draft.revision
+    assert client.resubmit(draft.id).status == "draft"
+    client.approve(draft.id, scheduled_at=world.at(600))
+    assert client.take_back(draft.id).state == "draft"
+    assert [each.name for each in client.accounts.files("bakery")] == ["rye.jpg"]
     doubtful = situations.unconfirmed(world)
     [candidate] = client.candidates(doubtful)
     assert client.resolve(doubtful, live=True, threads_id=candidate.permalink).state == "published"
@@ -52,6 +56,9 @@ def accounts(world, client, tmp_path):
     assert accounts.slots("mill").next_free and accounts.quota("mill").posts == 250
     assert accounts.rehearse("mill").started_at == accounts.rehearsal("mill").started_at
     assert accounts.remove("mill").state == accounts.get("mill").state != "connected"
+    world.run(5)
+    assert [each.username for each in accounts.list(removed=True)] == ["mill"]
+    assert accounts.erase("mill", username="mill").status == "erasing"
     assert accounts.set_app(world.fake.app_id, world.fake.app_secret).app_id
     assert accounts.app().app_id == world.fake.app_id
     assert accounts.invite().url.startswith("https://") and not accounts.forget_app().app_id

@@ -237,7 +237,8 @@ def test_an_edited_draft_with_no_time_still_has_none(world, admin):
 def test_a_rejected_draft_shows_the_reason(world, admin):
     post_id = world.add(draft=True)
     admin.press(admin.open("/drafts"), "Reject", {"reason": "Too salty"})
-    assert "Rejected: Too salty" in admin.open(f"/posts/{post_id}").text
+    assert "Too salty" in admin.open("/drafts").text
+    assert "Rejected by admin" in admin.open(f"/posts/{post_id}").text
 
 
 def test_a_file_that_threads_would_refuse_gets_no_upload_form(admin):

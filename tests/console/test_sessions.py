@@ -15,15 +15,16 @@ LEAST_ROLE = {
         GET /accounts/X GET /settings POST /settings POST /sign-out GET /crossposts""",
     "author": """GET /compose POST /compose POST /compose/check GET /posts/X/edit
         POST /posts/X/edit POST /posts/X/reschedule POST /posts/X/cancel POST /uploads
-        POST /uploads/check POST /compose/reopen POST /posts/X/time/check
+        POST /uploads/check POST /compose/reopen POST /posts/X/time/check POST /posts/X/resubmit
         GET /changes POST /changes GET /changes/preview POST /changes/preview
         GET /import POST /import POST /import/store GET /import/X/undo POST /import/X/undo""",
     "editor": """POST /retries POST /posts/X/retry POST /posts/X/approve POST /posts/X/reject
         POST /posts/X/resolve POST /posts/X/delete POST /accounts/X/pause POST /accounts/X/resume
         POST /accounts/X/retry POST /accounts/X/slots GET /accounts/X/rehearsal
         POST /accounts/X/rehearsal POST /accounts/X/settings POST /retries/held
-        GET /posts/X/resolve""",
+        GET /posts/X/resolve POST /posts/X/take-back""",
     "admin": """POST /accounts POST /invitations POST /accounts/X/remove
+        GET /accounts/X/erase POST /accounts/X/erase GET /accounts/X/export
         GET /keys POST /keys POST /keys/X/link POST /keys/X/revoke
         GET /webhooks POST /webhooks GET /webhooks/X POST /webhooks/X/change POST /webhooks/X/test
         POST /webhooks/X/remove""",

@@ -47,6 +47,7 @@ HALF_LIVE = lifecycle.went_live(replace(RUNNING, parts=(*RUNNING.parts, PART)), 
 BROKEN = lifecycle.attempt_failed(HALF_LIVE, TRANSIENT, NOW, RULES)
 ACCOUNT = Account(id="1", username="bakery", connected_at=NOW)
 REPUBLISHED = actions.retry(PUBLISHED, NOW, ADMIN, republish=True)
+REJECTED = actions.reject(replace(SCHEDULED, state="draft"), NOW, ADMIN, "No")
 
 
 def restored(post):
@@ -55,6 +56,8 @@ def restored(post):
 
 POSTS = {
     "draft": replace(SCHEDULED, state="draft"),
+    "rejected": REJECTED,
+    "revised": actions.edit(REJECTED, [Content(text="Oat")], NOW, "stop", NOW, ADMIN),
     "scheduled": SCHEDULED,
     "at_risk": replace(SCHEDULED, at_risk="No"),
     "overdue": replace(SCHEDULED, scheduled_at=NOW - 6 * MINUTE),
@@ -87,36 +90,40 @@ ACTIONS = {
     "republish": lambda post: actions.retry(post, NOW, ADMIN, republish=True),
     "approve": lambda post: actions.approve(post, NOW, ADMIN),
     "reject": lambda post: actions.reject(post, NOW, ADMIN, "No"),
+    "resubmit": lambda post: actions.resubmit(post, NOW, ADMIN),
+    "take_back": lambda post: actions.take_back(post, NOW, ADMIN),
     "live": lambda post: actions.resolve_live(post, "8", NOW, ADMIN),
     "not_live": lambda post: actions.resolve_not_live(post, NOW, ADMIN),
     "delete": lambda post: actions.begin_deletion(post, NOW, ADMIN),
 }
 # The state that follows. A dash is a refusal, and an equals sign changes nothing.
 TABLE = """
-              | edit      cancel    retry   retry_at release republish approve reject    live      not_live delete
-draft         | draft     cancelled pending pending  pending pending   pending cancelled -         -        -
-scheduled     | pending   cancelled pending pending  pending pending   -       -         -         -        -
-at_risk       | pending   cancelled pending pending  pending pending   -       -         -         -        -
-overdue       | pending   cancelled pending pending  pending pending   -       -         -         -        -
-waiting       | pending   cancelled pending pending  pending pending   -       -         -         -        -
-retrying      | pending   cancelled pending pending  pending pending   -       -         -         -        -
-in doubt      | -         -         pending -        pending pending   -       -         -         -        -
-running       | -         -         =       =        =       =         -       -         -         -        -
-published     | -         -         -       -        -       pending   -       -         -         -        published
-deleted       | -         -         -       -        -       pending   -       -         -         -        =
-failed        | failed    cancelled pending pending  pending pending   -       -         -         -        -
-broken        | failed    cancelled pending pending  pending pending   -       -         -         -        failed
-being deleted | failed    cancelled -       -        -       -         -       -         -         -        =
-missed        | failed    cancelled pending pending  pending pending   -       -         -         -        -
-unconfirmed   | -         -         pending -        pending pending   -       -         published failed   -
-cancelled     | cancelled =         pending pending  pending pending   -       -         -         -        -
-outage        | pending   cancelled pending pending  pending pending   -       -         -         -        -
-backlog       | pending   cancelled pending pending  pending pending   -       -         -         -        -
-held          | failed    cancelled pending pending  pending pending   -       -         published -        -
-held in doubt | -         -         pending -        pending pending   -       -         published failed   -
-held bundle   | failed    cancelled pending pending  pending pending   -       -         failed    -        -
-republished   | pending   cancelled pending pending  pending pending   -       -         -         -        -
-failed copy   | failed    cancelled pending pending  pending pending   -       -         -         -        failed
+              | edit      cancel    retry   retry_at release republish approve reject    live      not_live delete    resubmit take_back
+draft         | draft     cancelled pending pending  pending pending   pending draft     -         -        -         -        -
+rejected      | draft     cancelled -       -        -       -         -       -         -         -        -         draft    -
+revised       | draft     cancelled -       -        -       -         pending -         -         -        -         draft    -
+scheduled     | pending   cancelled pending pending  pending pending   -       -         -         -        -         -        draft
+at_risk       | pending   cancelled pending pending  pending pending   -       -         -         -        -         -        draft
+overdue       | pending   cancelled pending pending  pending pending   -       -         -         -        -         -        draft
+waiting       | pending   cancelled pending pending  pending pending   -       -         -         -        -         -        draft
+retrying      | pending   cancelled pending pending  pending pending   -       -         -         -        -         -        draft
+in doubt      | -         -         pending -        pending pending   -       -         -         -        -         -        -
+running       | -         -         =       =        =       =         -       -         -         -        -         -        -
+published     | -         -         -       -        -       pending   -       -         -         -        published -        -
+deleted       | -         -         -       -        -       pending   -       -         -         -        =         -        -
+failed        | failed    cancelled pending pending  pending pending   -       -         -         -        -         -        draft
+broken        | failed    cancelled pending pending  pending pending   -       -         -         -        failed    -        -
+being deleted | failed    cancelled -       -        -       -         -       -         -         -        =         -        -
+missed        | failed    cancelled pending pending  pending pending   -       -         -         -        -         -        draft
+unconfirmed   | -         -         pending -        pending pending   -       -         published failed   -         -        -
+cancelled     | cancelled =         pending pending  pending pending   -       -         -         -        -         -        draft
+outage        | pending   cancelled pending pending  pending pending   -       -         -         -        -         -        draft
+backlog       | pending   cancelled pending pending  pending pending   -       -         -         -        -         -        draft
+held          | failed    cancelled pending pending  pending pending   -       -         published -        -         -        -
+held in doubt | -         -         pending -        pending pending   -       -         published failed   -         -        -
+held bundle   | failed    cancelled pending pending  pending pending   -       -         failed    -        -         -        -
+republished   | pending   cancelled pending pending  pending pending   -       -         -         -        -         -        -
+failed copy   | failed    cancelled pending pending  pending pending   -       -         -         -        failed    -        -
 """  # noqa: E501
 (_, HEADER), *ROWS = (line.split("|") for line in TABLE.strip("\n").splitlines())
 EXPECTED = {

@@ -26,7 +26,7 @@ def test_a_rejected_draft_keeps_the_reason_and_cannot_be_approved(world):
     post_id = world.add(draft=True)
     assert world.act(post_id, "reject").status_code == 422
     post = world.ok(world.act(post_id, "reject", reason="Off brand"))
-    assert (post["state"], post["error"]) == ("cancelled", "Rejected: Off brand")
+    assert (post["status"], post["error"]) == ("rejected", "Rejected: Off brand")
     assert world.act(post_id, "approve").status_code == 409
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from duepost.client import Client
     from duepost.interface import (
+        approve,
         cancel,
         connect,
         crosspost,
@@ -13,14 +14,18 @@ if TYPE_CHECKING:
         get,
         list_posts,
         preview_change,
+        reject,
+        resubmit,
         retry,
         retry_failed,
         schedule,
+        take_back,
         upload,
     )
 
 __all__ = [
     "Client",
+    "approve",
     "cancel",
     "connect",
     "crosspost",
@@ -28,9 +33,12 @@ __all__ = [
     "get",
     "list_posts",
     "preview_change",
+    "reject",
+    "resubmit",
     "retry",
     "retry_failed",
     "schedule",
+    "take_back",
     "upload",
 ]
 

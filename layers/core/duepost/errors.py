@@ -19,6 +19,7 @@ ErrorType = Literal[
     "running",
     "in-doubt",
     "wrong-state",
+    "rejected",
     "time-passed",
     "account-removed",
     "idempotency-key-reused",
@@ -78,7 +79,7 @@ class Unauthorized(DuepostError):
 
 
 class Forbidden(DuepostError):
-    """The key's role doesn't allow this, or it needs a key for all accounts."""
+    """The key's role doesn't allow this, the draft is another's, or it needs a key for all."""
 
     type: ErrorType = "forbidden"
 

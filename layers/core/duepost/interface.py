@@ -19,7 +19,7 @@ from duepost.model.actor import Actor
 from duepost.model.bulk_changes import PreviewRequest
 from duepost.model.post_view import PostView
 from duepost.model.record import MAX_PAGE
-from duepost.model.requests import BulkRetry, PostQuery, Retry
+from duepost.model.requests import Approval, BulkRetry, PostQuery, Rejection, Retry
 from duepost.scheduling import (
     bulk_changing,
     bulk_retry,
@@ -137,6 +137,27 @@ def edit(post_id: str, *, revision: int | None = None, **fields: Any) -> PostVie
 
 def cancel(post_id: str, *, revision: int | None = None) -> PostView:
     return changing.cancel(post_id, _CALLER, revision)
+
+
+def approve(
+    post_id: str, *, scheduled_at: datetime | None = None, revision: int | None = None
+) -> PostView:
+    approval = decode({"scheduled_at": scheduled_at}, Approval)
+    return changing.approve(post_id, approval, _CALLER, revision)
+
+
+def reject(post_id: str, reason: str, *, revision: int | None = None) -> PostView:
+    return changing.reject(post_id, decode({"reason": reason}, Rejection), _CALLER, revision)
+
+
+def resubmit(post_id: str, *, revision: int | None = None) -> PostView:
+    """Sends a rejected draft for approval again."""
+    return changing.resubmit(post_id, _CALLER, revision)
+
+
+def take_back(post_id: str, *, revision: int | None = None) -> PostView:
+    """Makes a scheduled, failed or cancelled post a draft."""
+    return changing.take_back(post_id, _CALLER, revision)
 
 
 def retry(

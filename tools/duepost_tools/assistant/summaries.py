@@ -23,6 +23,7 @@ def of_post(post: PostView) -> Summary:
             **post.contents[0].options,
             "replies": [reply.text for reply in post.replies],
             "labels": post.labels,
+            "author": post.review and post.review.author_name,
             "link": post.parts[0].permalink,
             "error": post.error,
             "blocked_by": post.blocked_by,

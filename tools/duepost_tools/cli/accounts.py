@@ -1,5 +1,6 @@
 """`duepost account`"""
 
+import shlex
 import sys
 from datetime import timedelta
 from functools import partial
@@ -85,12 +86,16 @@ def invite(as_json: bool) -> None:
 
 
 @account.command("list")
+@click.option("--removed", is_flag=True, help="Those that were removed, and still have a record.")
 @json_option
-def list_accounts(as_json: bool) -> None:
+def list_accounts(removed: bool, as_json: bool) -> None:
     """List the accounts."""
-    found = list(connect().accounts.list())
+    found = list(connect().accounts.list(removed=removed))
     if as_json:
         print_json({"items": found, "cursor": None})
+    elif removed:
+        gone = ((each.username, each.id, showing.status(each)) for each in found)
+        print_table(("ACCOUNT", "ID", "STATE"), gone) if found else say("No account is removed.")
     elif not found:
         say("No account is connected. Connect one with `duepost account add`.")
     else:
@@ -207,6 +212,31 @@ def remove(name: str, yes: bool, as_json: bool) -> None:
     if not yes and sys.stdin.isatty():
         click.confirm(f"Remove {name} and cancel all its scheduled posts?", abort=True, err=True)
     _report(client.accounts.remove(name), "Removed", as_json)
+
+
+@account.command()
+@_name
+@options.yes
+@json_option
+def erase(name: str, yes: bool, as_json: bool) -> None:
+    """Erase a removed account, its posts, and the uploads that only they use, for good.
+
+    To keep a copy, first run: duepost export posts.csv --account ACCOUNT --files FOLDER
+    """
+    client = connect()
+    # Anything but a removed account is for the API to refuse.
+    by_id = {each.id: each.username for each in client.accounts.list(removed=True)}
+    username = by_id.get(name, name.removeprefix("@"))
+    if not yes:
+        if not can_ask(as_json):
+            raise click.UsageError("An erasure can't be undone. To confirm it, pass --yes.")
+        export = f"duepost export posts.csv --account {shlex.quote(name)} --files files"
+        say(f"This erases every post and file of @{username}, for good.", err=True)
+        say(f"To keep a copy, first run: {export}", err=True)
+        username = click.prompt("To confirm, type the username", err=True)
+    erased = client.accounts.erase(name, username=username)
+    words = f"Erasing @{erased.username}. It takes about two hours."
+    print_json(erased) if as_json else say(words)
 
 
 def _quota(client: Client, name: str) -> tuple[Room | None, str]:

@@ -6,7 +6,7 @@ from datetime import datetime
 import click
 
 from duepost.model.account_view import AccountView
-from duepost.schemas.health import Finding, OutageSummary
+from duepost.schemas.health import DraftCounts, Finding, OutageSummary
 from duepost_tools.cli import rehearsal, showing, times
 from duepost_tools.cli.client import connect
 from duepost_tools.cli.output import (
@@ -31,8 +31,10 @@ def status(as_json: bool) -> None:
         return
     posts, overdue = found.posts, found.overdue_seconds
     kinds = f"{posts.failed} failed, {posts.at_risk} at risk"
-    if late := posts.need_attention - posts.failed - posts.at_risk:
+    if late := posts.need_attention - posts.failed - posts.at_risk - posts.pressing_drafts:
         kinds += f", {late} held up"
+    if posts.pressing_drafts:
+        kinds += f", {posts.pressing_drafts} in draft"
     attention = f"{posts.need_attention} ({kinds})"
     sees_stack = found.queued is not None  # A key for some accounts doesn't.
     messages = f"{found.queued} waiting, {found.dead_letters} dead"
@@ -44,6 +46,7 @@ def status(as_json: bool) -> None:
             "Next due": _time(found.next_due_at),
             "Overdue by": f"{overdue // 60} min" if overdue >= 60 else None,
             "Posts": f"{posts.pending} pending, {posts.drafts} in draft",
+            "Drafts": _drafts(posts.review) if posts.drafts else None,
             "Need attention": attention if posts.need_attention else "none",
             "Messages": messages if sees_stack else None,
             "Alarms": (", ".join(found.alarms) or "none firing") if sees_stack else None,
@@ -52,6 +55,14 @@ def status(as_json: bool) -> None:
     if found.accounts:
         say()
         print_table(("Account", "State", "Token"), map(_account_row, found.accounts))
+
+
+def _drafts(counts: DraftCounts) -> str:
+    words = f"{counts.waiting} waiting for approval, {counts.rejected} rejected"
+    if counts.near or counts.late:
+        words += f"; {counts.near} due within a day, {counts.late} overdue"
+    more = " (of those nearest to now)" if counts.more else ""
+    return f"{words}{more}\nTo see them: duepost post list --state draft"
 
 
 def _outage(outage: OutageSummary) -> str:

@@ -17,7 +17,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _COLOURS = {
     **dict.fromkeys(("published", "connected", "ok"), "green"),
     **dict.fromkeys(
-        ("failed", "missed", "unconfirmed", "held", "token dead", "missing scope"), "red"
+        ("failed", "missed", "unconfirmed", "held", "rejected", "token dead", "missing scope"),
+        "red",
     ),
     **dict.fromkeys(
         ("retrying", "waiting", "at risk", "overdue", "paused", "outage", "token at risk"), "yellow"
@@ -31,6 +32,7 @@ _WORDING = {
     "already-published": "This post is published. To post it a second time, add --republish.",
     "no-meta-app": "{} Set one with `duepost account app APP_ID`.",
     "no-slots": "{} `duepost account slots` sets them.",
+    "rejected": "{} `duepost post resubmit ID` sends it for approval again.",
     "short-lived-token": "{} `duepost account app` sets the Meta app.",
 }
 _wants_json = False

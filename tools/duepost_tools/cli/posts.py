@@ -87,6 +87,8 @@ def edit(
     if edited.state in ("failed", "cancelled") and body.keys() != {"labels"} and not as_json:
         at = ' --at "TIME"' if options["at"] else ""
         say(f"It won't go out until you run: duepost post retry {edited.id}{at}")
+    if edited.status == "rejected" and not as_json:
+        say(f"It stays rejected until you run: duepost post resubmit {edited.id}")
 
 
 @post.command()
@@ -95,9 +97,31 @@ def edit(
 @one_post.revision
 @json_option
 def reject(post_id: str, reason: str, revision: int | None, as_json: bool) -> None:
-    """Reject a draft."""
+    """Reject a draft. It keeps its time, and its author can edit and resubmit it."""
     rejected = connect().reject(post_id, reason, revision=revision)
     showing.outcome("Rejected", rejected, None, as_json)
+
+
+@post.command()
+@one_post.post_id
+@one_post.revision
+@waiting.options
+@json_option
+def resubmit(post_id: str, revision: int | None, **given: Any) -> None:
+    """Send a rejected draft for approval again."""
+    waiting.check(given | {"dry_run": False})
+    client = connect()
+    resubmitted = client.resubmit(post_id, revision=revision)
+    waiting.follow_one(client, "Resubmitted", resubmitted, None, given)
+
+
+@post.command("take-back")
+@one_post.post_id
+@one_post.revision
+@json_option
+def take_back(post_id: str, revision: int | None, as_json: bool) -> None:
+    """Make a scheduled, failed or cancelled post a draft. It keeps its time."""
+    showing.outcome("Took back", connect().take_back(post_id, revision=revision), None, as_json)
 
 
 @post.command()

@@ -10,6 +10,7 @@ from duepost.model.account_view import AccountView, OutageView
 from duepost.model.advice import Advice
 from duepost.model.content import OPTIONS, Media
 from duepost.model.post_view import ContentView, PostView
+from duepost.model.review_view import DifferenceView, ReviewView
 from duepost.model.waits import IN_LINE
 from duepost.notices import commands
 from duepost.schemas.health import OutageSummary
@@ -130,13 +131,15 @@ def details(post: PostView, zone: str | None, *, stored: bool = True) -> None:
             "Scheduled": time_of(post, post.scheduled_at, zone, seconds=True)
             if post.timed
             else "when it is approved",
+            "Author": post.review.author if post.review else None,
+            "Rejected": _rejection(post.review, zone) if post.review else None,
             "Labels": ", ".join(post.labels),
             "Blocked": "\n".join(blocks([post])),
             "Waits": IN_LINE[post.waiting_for] if in_line and post.waiting_for else None,
             "Expected": f"{gate} at the earliest" if in_line else None,
             "Next try": f"{gate}{waiting or ''}" if gate and not in_line else None,
             "Attempts": f"{post.attempt_count} of {post.max_attempts}" if stored else None,
-            "Error": post.error,
+            "Error": None if post.review else post.error,
             "At risk": post.at_risk,
             "Warnings": "\n".join(post.warnings),
             "Cause": post.advice.cause if post.advice else None,
@@ -156,6 +159,8 @@ def details(post: PostView, zone: str | None, *, stored: bool = True) -> None:
                 "Live at": part.permalink or part.threads_id,
             }
         )
+    if post.review:
+        _edits(post.review, zone)
     if post.earlier_copies:
         click.echo()
         print_table(("EARLIER COPY", "PART", "STATE", "PUBLISHED", "LINK"), _copy_rows(post, zone))
@@ -166,6 +171,31 @@ def details(post: PostView, zone: str | None, *, stored: bool = True) -> None:
             for event in post.history
         )
         print_table(("WHEN", "EVENT", "BY", "DETAIL"), events)
+
+
+def _rejection(review: ReviewView, zone: str | None) -> str | None:
+    if not (event := review.rejection):
+        return None
+    return f"{times.local(event.at, zone)}, by {event.by}\n{event.detail}"
+
+
+def _edits(review: ReviewView, zone: str | None) -> None:
+    if review.edits_dropped:
+        say(f"\nEarlier edits that are not kept: {review.edits_dropped}")
+    for edit in review.edits:
+        say(f"\nEdited by {edit.by}, {times.local(edit.at, zone)}")
+        print_fields({f"  {each.title}": _was_and_now(each, zone) for each in edit.differences})
+
+
+def _was_and_now(difference: DifferenceView, zone: str | None) -> str:
+    def worded(value: str) -> str:
+        if value and difference.field == "scheduled_at":
+            return times.local(datetime.fromisoformat(value), zone)
+        return value.replace("\n", "\n     ") or "(none)"
+
+    if difference.before is None or difference.after is None:
+        return "changed"
+    return f"was: {worded(difference.before)}\nnow: {worded(difference.after)}"
 
 
 def _media_line(item: Media) -> str:

@@ -4,8 +4,10 @@ from collections.abc import Collection
 from typing import Literal
 
 from duepost.errors import Forbidden, NotFound
+from duepost.model import reviewing
 from duepost.model.actor import ROLES, Actor, Role
 from duepost.model.allowed_actions import PostAction
+from duepost.model.post import Post
 
 Action = (
     PostAction
@@ -20,6 +22,7 @@ Action = (
         "diagnose",
         "connect_account",
         "remove_account",
+        "erase_account",
         "manage_keys",
         "manage_webhooks",
         "manage_app",
@@ -39,6 +42,8 @@ _RULES: dict[Action, tuple[Role, str]] = {
     "republish": ("editor", "Republishing"),
     "approve": ("editor", "Approving"),
     "reject": ("editor", "Rejecting"),
+    "resubmit": ("author", "Resubmitting"),
+    "take_back": ("editor", "Taking a post back to draft"),
     "resolve": ("editor", "Resolving"),
     "delete": ("editor", "Deleting from Threads"),
     "pause": ("editor", "Pausing or resuming an account"),
@@ -47,6 +52,7 @@ _RULES: dict[Action, tuple[Role, str]] = {
     "diagnose": ("editor", "Checking the stack"),
     "connect_account": ("admin", "Connecting an account"),
     "remove_account": ("admin", "Removing an account"),
+    "erase_account": ("admin", "Erasing an account"),
     "manage_keys": ("admin", "Managing keys"),
     "manage_webhooks": ("admin", "Managing webhooks"),
     "manage_app": ("admin", "Managing the Meta app"),
@@ -81,6 +87,29 @@ def require(
         raise NotFound("There is no such account or post.")
     if refusal := _refusal(actor, action, draft):
         raise Forbidden(refusal)
+
+
+def allows_on(actor: Actor, action: PostAction, post: Post) -> bool:
+    is_draft = post.state == "draft"
+    return allows(actor, action, post.account, draft=is_draft) and not _is_anothers(actor, post)
+
+
+def require_on(actor: Actor, action: PostAction, post: Post) -> None:
+    require(actor, action, post.account, draft=post.state == "draft")
+    if _is_anothers(actor, post):
+        raise Forbidden(
+            "An author changes only their own drafts, and this one was made with another key. "
+            "Changing it needs the editor role."
+        )
+
+
+def is_author_of(actor: Actor, post: Post) -> bool:
+    """By key, never by name: two keys can share one."""
+    return actor.holder is not None and actor.holder == reviewing.of(post).author.holder
+
+
+def _is_anothers(actor: Actor, post: Post) -> bool:
+    return actor.role == "author" and post.state == "draft" and not is_author_of(actor, post)
 
 
 def reaches(actor: Actor, account: str | None) -> bool:

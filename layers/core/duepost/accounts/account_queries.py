@@ -26,9 +26,30 @@ def authorized(name: str, actor: Actor, action: Action) -> Account:
 
 
 def with_posts(name: str, actor: Actor) -> Account:
-    """The posts of a removed account can still be shown by its id."""
-    account = accounts.repo.find(name) if name.isdigit() and policy.reaches(actor, name) else None
-    return account or authorized(name, actor, "read")
+    """It may be a removed one. A username means the account that had it last."""
+    policy.require(actor, "read")
+    account = accounts.find_any(name)
+    if account and policy.reaches(actor, account.id):
+        return account
+    # An account beyond the actor's reach may have taken the name, or one that has dropped it again.
+    wanted = name.removeprefix("@").lower()
+    namesakes = [each for each in _removed(actor) if each.username.lower() == wanted]
+    if len(namesakes) != 1:
+        raise accounts.not_found(name)
+    return namesakes[0]
+
+
+def removed(actor: Actor) -> list[AccountView]:
+    """Those whose posts are still on record."""
+    policy.require(actor, "read")
+    return [view(each, clock.now()) for each in _removed(actor)]
+
+
+def _removed(actor: Actor) -> list[Account]:
+    if actor.accounts is None:
+        return accounts.removed()
+    found = (each for each in accounts.by_id(actor.accounts).values() if each.state == "removed")
+    return sorted(found, key=lambda account: (account.username.lower(), account.id))
 
 
 def readable(actor: Actor) -> list[Account]:
@@ -49,9 +70,11 @@ def connected(actor: Actor) -> list[AccountView]:
     return [each for each in every(actor) if each.state == "connected"]
 
 
-def page(query: PageQuery, actor: Actor) -> AccountPage:
+def page(query: PageQuery, actor: Actor, *, of_removed: bool = False) -> AccountPage:
     policy.require(actor, "read")
-    if actor.accounts is None:
+    if of_removed:
+        found = listing.of_records(accounts.repo, _removed(actor), query.cursor, query.limit)
+    elif actor.accounts is None:
         found = accounts.page(query.cursor, query.limit)
     else:
         found = listing.of_records(accounts.repo, readable(actor), query.cursor, query.limit)

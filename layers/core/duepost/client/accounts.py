@@ -9,10 +9,12 @@ from duepost.schemas.accounts import (
     AccountPage,
     AppView,
     ConnectedAccount,
+    FilePage,
     Invitation,
     PausedAccount,
     Room,
     Schedule,
+    UploadedFile,
 )
 from duepost.schemas.health import RehearsalReport
 
@@ -23,8 +25,9 @@ class Accounts:
     def __init__(self, connection: Connection) -> None:
         self._call, self._items = connection.call, connection.items
 
-    def list(self) -> Iterator[AccountView]:
-        return self._items(AccountPage, path("accounts"))
+    def list(self, *, removed: bool = False) -> Iterator[AccountView]:
+        """With `removed`, those that were removed and whose posts are still on record."""
+        return self._items(AccountPage, path("accounts"), {"removed": removed or None})
 
     def get(self, account: str) -> AccountView:
         return self._call(AccountView, "GET", path("accounts", account))
@@ -52,6 +55,19 @@ class Accounts:
     def remove(self, account: str) -> AccountView:
         """Cancels its drafts and scheduled posts, and erases its token."""
         return self._call(AccountView, "DELETE", path("accounts", account))
+
+    def files(self, account: str) -> Iterator[UploadedFile]:
+        """The uploads that its posts use, each once. It may be a removed account."""
+        seen = set()
+        for file in self._items(FilePage, path("accounts", account, "files")):
+            if file.reference not in seen:
+                seen.add(file.reference)
+                yield file
+
+    def erase(self, account: str, *, username: str) -> AccountView:
+        """Erases a removed account, its posts and its files, for good. `username` confirms it."""
+        where, body = path("accounts", account, "erase"), {"username": username}
+        return self._call(AccountView, "POST", where, body, repeatable=True)
 
     def quota(self, account: str) -> Room:
         """It asks Threads, which no retry within seconds would help."""

@@ -83,7 +83,7 @@ class Posts:
         return islice(found, limit and min(limit, sys.maxsize))
 
     def wait(self, post_id: str, timeout: float | None = None) -> PostView:
-        """Gives the post once it is published, failed or cancelled: look at its `state`.
+        """Gives the post once it is published, failed, cancelled or rejected: see its `status`.
 
         After `timeout` seconds it raises `StillWaiting`, a `TimeoutError`.
         """
@@ -126,6 +126,14 @@ class Posts:
 
     def reject(self, post_id: str, reason: str, *, revision: int | None = None) -> PostView:
         return self._act(post_id, "reject", {"reason": reason}, revision)
+
+    def resubmit(self, post_id: str, *, revision: int | None = None) -> PostView:
+        """Sends a rejected draft for approval again."""
+        return self._act(post_id, "resubmit", None, revision)
+
+    def take_back(self, post_id: str, *, revision: int | None = None) -> PostView:
+        """Makes a scheduled, failed or cancelled post a draft."""
+        return self._act(post_id, "take-back", None, revision)
 
     def delete(self, post_id: str, *, revision: int | None = None) -> PostView:
         """Takes the post down from Threads, with every earlier copy."""

@@ -46,7 +46,7 @@ def follow(read: Callable[[], PostView], timeout: float | None) -> PostView:
 
 def is_over(post: PostView) -> bool:
     """Nothing more will happen to it unless someone acts."""
-    return post.state in ("published", "failed", "cancelled")
+    return post.state in ("published", "failed", "cancelled") or post.status == "rejected"
 
 
 def _awaits_link(post: PostView) -> bool:

@@ -1,4 +1,4 @@
-"""Finds what needs attention: an outage, and every post and account that has advice."""
+"""Finds what needs attention: an outage, the drafts, and whatever has advice."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from duepost import clock, settings
 from duepost.access import policy
 from duepost.accounts import account_queries
+from duepost.health import drafts
 from duepost.model import timing
 from duepost.model.account_view import AccountView
 from duepost.model.actor import Actor
@@ -15,7 +16,7 @@ from duepost.model.post import State
 from duepost.model.post_view import PostView
 from duepost.model.requests import PostQuery
 from duepost.scheduling import post_queries
-from duepost.schemas.health import OutageSummary, PostCounts
+from duepost.schemas.health import DraftCounts, OutageSummary, PostCounts
 from duepost.schemas.posts import PostPage
 from duepost.store import posts
 
@@ -23,6 +24,7 @@ from duepost.store import posts
 MAX_COUNT = 10_000
 FAILED_A_PAGE = 25
 UP_NEXT = 6
+PRESSING_DRAFTS, WAITING_DRAFTS = 10, 5
 _MAX_PAGES = 10
 
 
@@ -33,18 +35,26 @@ class Attention(NamedTuple):
     pending: PostPage
     accounts: list[AccountView]
     up_next: list[PostView]
+    drafts: DraftCounts
+    # The first few of each.
+    pressing_drafts: list[PostView]
+    waiting_drafts: list[PostView]
 
 
 def read(actor: Actor, failed_cursor: str | None, pending_cursor: str | None) -> Attention:
     failed = PostQuery(state="failed", order="desc", limit=FAILED_A_PAGE, cursor=failed_cursor)
     up_next = PostQuery(state="pending", since=clock.now(), limit=UP_NEXT)
     accounts = account_queries.every(actor)
+    unapproved = drafts.read(actor)
     return Attention(
         outage(accounts),
         post_queries.page(failed, actor),
         _pending(actor, pending_cursor),
         accounts,
         post_queries.page(up_next, actor).items,
+        unapproved.counts,
+        post_queries.show_all(unapproved.pressing[:PRESSING_DRAFTS], actor),
+        post_queries.show_all(unapproved.waiting[:WAITING_DRAFTS], actor),
     )
 
 
@@ -84,12 +94,15 @@ def post_counts(accounts: list[AccountView], actor: Actor) -> PostCounts:
             break
     through_account = count("pending", among=troubled)
     failed = count("failed", among=actor.accounts)
+    unapproved = drafts.read(actor)
     return PostCounts(
         pending=count("pending", among=actor.accounts),
         drafts=count("draft", among=actor.accounts),
         failed=failed,
         at_risk=through_account + sum(bool(post.at_risk) for post in others),
-        need_attention=failed + through_account + len(others),
+        need_attention=failed + through_account + len(others) + len(unapproved.pressing),
+        review=unapproved.counts,
+        pressing_drafts=len(unapproved.pressing),
     )
 
 

@@ -83,6 +83,10 @@ def progress(code: str) -> Deletion:
 def carry_out(deletion: Deletion, deadline: datetime) -> None:
     """Goes as far as it can. The next run takes it from there."""
     account = accounts.repo.find(deletion.account) if deletion.account else None
+    if account and deletion.by_admin and account.deletion != deletion.id:
+        if clock.now() <= deletion.requested_at + _INDEX_LAG:
+            return  # The request may be about to mark the account.
+        account = None  # It never did, so it was refused or failed.
     # A newer account means that another request has done the work, and the user has come back.
     if account and account.connected_at <= deletion.requested_at:
         account = _stop(account, deletion)

@@ -58,6 +58,8 @@ class Account(Record, frozen=True, kw_only=True):
     refresh_failure: str | None = None
     # The confirmation code, once the user has asked Meta for the deletion of their data.
     deletion: str | None = None
+    # An admin asked for that deletion, and not the user.
+    erased_by_admin: bool = False
     timezone: str | None = None
     # Weekly wall-clock times in `timezone`, such as "mon 09:00".
     slots: tuple[str, ...] = ()
@@ -84,6 +86,8 @@ class Account(Record, frozen=True, kw_only=True):
     @property
     def trouble(self) -> str | None:
         """What stops this account's posts from going out, if anything does."""
+        if self.erased_by_admin:
+            return f"An admin is erasing @{self.username} from duepost, with its posts and files."
         if self.deletion:
             return (
                 f"@{self.username} asked Meta to have their data deleted, so the account and all "

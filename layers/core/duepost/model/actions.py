@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from duepost.errors import Conflict, Invalid
-from duepost.model import doubts, lifecycle
+from duepost.model import doubts, lifecycle, reviewing
 from duepost.model.actor import Actor
 from duepost.model.allowed_actions import require, unsettled
 from duepost.model.content import Content
@@ -81,7 +81,7 @@ def _on_record(part: Part) -> LivePart:
 
 def _restarted(post: Post, at: datetime, now: datetime) -> Post:
     return replace(
-        _moved(post, at),
+        _moved(reviewing.ended(post), at),
         state="pending",
         finished_at=None,
         restarted_at=now,
@@ -127,7 +127,7 @@ def edit(
         old[index] if index in old and old[index].content == content else Part(content=content)
         for index, content in enumerate(contents)
     )
-    changes = []
+    before, changes = post, []
     if parts != post.parts or on_break != post.on_break:
         post = replace(_unprepared(post), parts=parts, on_break=on_break)
         changes.append("content")
@@ -136,7 +136,10 @@ def edit(
         if post.state == "pending":
             post = replace(post, error=None, failure=None)
         changes.append("time")
-    return post.noting(now, "edited", f"New {' and '.join(changes)}.", by) if changes else post
+    if not changes:
+        return post
+    post = reviewing.with_edit(before, post, now, by)
+    return post.noting(now, "edited", f"New {' and '.join(changes)}.", by)
 
 
 def label(post: Post, labels: tuple[str, ...], now: datetime, by: Actor) -> Post:
@@ -145,7 +148,8 @@ def label(post: Post, labels: tuple[str, ...], now: datetime, by: Actor) -> Post
         return post
     if post.state == "running":
         raise Conflict("This post is going out now. Label it when that is over.", "running")
-    return replace(post, labels=labels).noting(now, "labelled", ", ".join(labels) or None, by)
+    post = reviewing.with_edit(post, replace(post, labels=labels), now, by)
+    return post.noting(now, "labelled", ", ".join(labels) or None, by)
 
 
 def cancel(post: Post, now: datetime, by: Actor) -> Post:
@@ -165,13 +169,38 @@ def approve(post: Post, now: datetime, by: Actor, at: datetime | None = None) ->
         raise Conflict(
             "This draft's time has passed. Give a new time, or retry it to post now.", "time-passed"
         )
-    return _restarted(post, at or post.scheduled_at, now).noting(now, "approved", by=by)
+    post = _restarted(replace(post, error=None), at or post.scheduled_at, now)
+    return post.noting(now, "approved", by=by)
 
 
 def reject(post: Post, now: datetime, by: Actor, reason: str) -> Post:
+    """It stays a draft, and so keeps its time and its slot."""
     require(post, "reject")
-    post = replace(post, error=f"Rejected: {reason}")
-    return lifecycle.finished(post, "cancelled", now).noting(now, "rejected", reason, by)
+    if not reason.strip():
+        raise Invalid.at("reason", "Tell the author why.")
+    post = replace(post, error=f"Rejected: {reason}").noting(now, "rejected", reason, by)
+    return reviewing.changed(post, standing="rejected", rejection=post.history[-1])
+
+
+def resubmit(post: Post, now: datetime, by: Actor) -> Post:
+    """No edit does this by itself: it may be the first of several, or a bulk change."""
+    require(post, "resubmit")
+    post = reviewing.changed(replace(post, error=None), standing="waiting", since=now)
+    return post.noting(now, "resubmitted", by=by)
+
+
+def take_back(post: Post, now: datetime, by: Actor) -> Post:
+    """No publisher takes a draft. One that was cancelled while rejected is rejected again."""
+    require(post, "take_back")
+    draft = replace(
+        _moved(_without_containers(reviewing.changed(post, since=now)), post.scheduled_at),
+        state="draft",
+        untimed=post.untimed,
+        finished_at=None,
+        failure=None,
+    )
+    draft = replace(draft, error=post.error if draft.is_rejected else None)
+    return draft.noting(now, "taken back", by=by)
 
 
 def resolve_live(post: Post, threads_id: str | None, now: datetime, by: Actor) -> Post:

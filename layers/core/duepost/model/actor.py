@@ -15,6 +15,13 @@ class Actor:
     key_id: str | None = None
     # The ids of the only accounts that they may act on. None means every account.
     accounts: frozenset[str] | None = None
+    # The first key of those that theirs has replaced, one after the other.
+    first_key_id: str | None = None
+
+    @property
+    def holder(self) -> str | None:
+        """Who holds the key. Unlike a name it is theirs alone, and it passes to a replacement."""
+        return self.first_key_id or self.key_id
 
     @property
     def label(self) -> str:

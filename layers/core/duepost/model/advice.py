@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from duepost.model import timing, waits
+from duepost.model import reviewing, timing, waits
 from duepost.model.account import Account, Outage
 from duepost.model.failure import FailedChild, Failure, Reason
 from duepost.model.post import Post, Wait
@@ -30,6 +30,11 @@ FixStep = Literal[
     "check_key",
     "check_restriction",
     "check_stack",
+    "approve",
+    "approve_for_later",
+    "reject",
+    "revise",
+    "resubmit",
 ]
 
 
@@ -90,6 +95,8 @@ _BY_WAIT: dict[Wait | None, _Fix] = {
 
 
 def for_post(post: Post, account: Account | None, now: datetime) -> Advice | None:
+    if post.state == "draft":
+        return for_draft(post, now) if post.is_rejected or reviewing.urgency(post, now) else None
     if post.state == "failed" and post.failure:
         cause, steps = _for_failure(post, post.failure)
         if fixed := _fixed_since(post, post.failure, steps, account):
@@ -203,6 +210,23 @@ def _for_unconfirmed(post: Post) -> _Fix:
     if post.due_at:
         cause += " It keeps asking for a day."
     return cause, ("resolve_live", "resolve_not_live", "retry")
+
+
+def for_draft(post: Post, now: datetime) -> Advice:
+    """One that only waits needs no attention yet, but its notice says this."""
+    review, urgency = reviewing.of(post), reviewing.urgency(post, now)
+    time = {
+        "near": " Its time is less than a day away.",
+        "late": " Its time has passed, and it has not gone out.",
+        None: "",
+    }[urgency]
+    if post.is_rejected and review.rejection:
+        cause, why = f"{review.rejection.by} rejected this draft.{time}", review.rejection.detail
+        if review.standing == "revised":
+            return Advice(f"{cause} It has been edited, but not resubmitted.", why, ("resubmit",))
+        return Advice(cause, why, ("revise", "resubmit", "cancel"))
+    cause = f"This draft by {review.author.name} waits for approval.{time}"
+    return Advice(cause, None, ("approve_for_later" if urgency == "late" else "approve", "reject"))
 
 
 def for_removal(username: str) -> Advice:

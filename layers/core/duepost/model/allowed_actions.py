@@ -7,10 +7,19 @@ from duepost.model.account import Account
 from duepost.model.post import Post
 
 PostAction = Literal[
-    "edit", "cancel", "retry", "republish", "approve", "reject", "resolve", "delete"
+    "edit",
+    "cancel",
+    "retry",
+    "republish",
+    "approve",
+    "reject",
+    "resubmit",
+    "take_back",
+    "resolve",
+    "delete",
 ]
 _ALL: tuple[PostAction, ...] = get_args(PostAction)
-_STARTING: tuple[PostAction, ...] = ("retry", "republish", "approve")
+_STARTING: tuple[PostAction, ...] = ("retry", "republish", "approve", "take_back")
 
 
 def of(post: Post, account: Account | None) -> tuple[PostAction, ...]:
@@ -68,6 +77,16 @@ def _refusal(post: Post, action: PostAction) -> Conflict | None:
                 "This post was deleted from Threads, so its other parts have nothing to reply to. "
                 "Schedule it as a new post."
             )
+        case "retry" if post.is_rejected:
+            return rejected()
+        case "approve" if post.is_rejected and post.review and post.review.standing != "revised":
+            return rejected()
+        case "reject" if post.is_rejected:
+            return Conflict("This draft is rejected already.", "rejected")
+        case "resubmit" if not post.is_rejected:
+            return _wrong_state("Only a rejected draft can be resubmitted.")
+        case "take_back":
+            return _refusal_to_take_back(post)
         case "republish" if not published:
             return _wrong_state("Only a published post can be republished.")
         case "approve" | "reject" if post.state != "draft":
@@ -84,6 +103,22 @@ def _refusal(post: Post, action: PostAction) -> Conflict | None:
         case "delete" if post.state == "pending":
             return _wrong_state("More of this post is to go out. Cancel it first.")
     return None
+
+
+def _refusal_to_take_back(post: Post) -> Conflict | None:
+    if refusal := unsettled(post, "taken back"):
+        return refusal
+    if post.state == "draft":
+        return _wrong_state("This post is a draft already.")
+    if post.state == "published" or post.has_live_part or post.earlier_copies:
+        return _wrong_state("This post has gone out, wholly or in part, so it can't be taken back.")
+    if post.is_held:
+        return Conflict("A restore held this post, since it may be live already.", "in-doubt")
+    return None
+
+
+def rejected() -> Conflict:
+    return Conflict("This draft was rejected, and has not been resubmitted.", "rejected")
 
 
 def _wrong_state(message: str) -> Conflict:

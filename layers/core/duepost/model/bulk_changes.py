@@ -90,6 +90,8 @@ def applied(change: Change, post: Post, account: Account, now: datetime, by: Act
             return _shifted(change, post, account, now, by)
         case "cancel":
             return actions.cancel(post, now, by)
+        case "approve" if post.is_rejected:  # Even a revised one needs a look of its own.
+            raise allowed_actions.rejected()
         case "approve":
             return actions.approve(post, now, by)
         case "label":

@@ -12,6 +12,7 @@ from duepost.model.content import Content
 from duepost.model.failure import HOLDS, Failure, Reason
 from duepost.model.history import History, extended
 from duepost.model.record import Record, Stored
+from duepost.model.review import Review
 from duepost.model.series_mark import SeriesMark
 
 State = Literal["draft", "pending", "running", "published", "failed", "cancelled"]
@@ -166,6 +167,7 @@ class Post(Record, frozen=True, kw_only=True):
     retry_digests: tuple[tuple[str, str], ...] = ()
     imported: ImportMark | None = None
     series: SeriesMark | None = None
+    review: Review | None = None
     # Deleting it from Threads has begun. This is stored before the first call.
     deletion_begun: bool = False
     history: History = ()
@@ -216,6 +218,10 @@ class Post(Record, frozen=True, kw_only=True):
         """Every id that is on record for this post."""
         earlier = (part.threads_id for copy in self.earlier_copies for part in copy.parts)
         return set(filter(None, (*earlier, *(part.threads_id for part in self.parts))))
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.state == "draft" and bool(self.review and self.review.standing != "waiting")
 
     @property
     def is_held(self) -> bool:

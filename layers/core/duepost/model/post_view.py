@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from duepost.model import advice, allowed_actions, history, timing
+from duepost.model import advice, allowed_actions, history, review_view, timing
 from duepost.model.account import Account
 from duepost.model.advice import Advice
 from duepost.model.allowed_actions import PostAction
@@ -16,6 +16,7 @@ from duepost.model.content import Content
 from duepost.model.failure import FailureKind, Reason
 from duepost.model.history import EventView
 from duepost.model.post import LivePart, OnBreak, Part, Post, State, Wait
+from duepost.model.review_view import ReviewView
 from duepost.model.shapes import reply_type
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ else:
 
 PostStatus = Literal[
     "draft",
+    "rejected",
     "scheduled",
     "at_risk",
     "overdue",
@@ -88,6 +90,7 @@ class PostView(ContentView, frozen=True, kw_only=True, omit_defaults=False):
     on_break: OnBreak
     labels: tuple[str, ...]
     series: Annotated[str | None, Meta(description="The id of the series that made it.")]
+    review: Annotated[ReviewView | None, Meta(description="Set for a draft.")]
     attempt_count: int
     max_attempts: int
     next_due_at: Annotated[
@@ -126,7 +129,7 @@ def view(
     *,
     stack_paused: bool = False,
 ) -> PostView:
-    """`may` says which actions the reader's role allows."""
+    """`may` says which actions the policy allows the reader."""
     first, *replies = msgspec.convert(post.contents, list[ContentView], from_attributes=True)
     trouble = account.trouble if account and post.state in ("draft", "pending") else None
     fields = asdict(post) | asdict(first)
@@ -138,6 +141,7 @@ def view(
         "timed": not (post.untimed and post.state == "draft"),
         "replies": tuple(replies),
         "series": post.series and post.series.id,
+        "review": review_view.view(post, now),
         "failure": post.failure
         and msgspec.convert(post.failure, FailureView, from_attributes=True),
         "at_risk": trouble or post.at_risk,
@@ -164,6 +168,8 @@ def _block(post: Post, account: Account | None, stack_paused: bool) -> Block | N
 def _status(post: Post, at_risk: bool, now: datetime) -> PostStatus:
     if post.state == "failed" and post.failure and post.failure.kind in ("missed", "unconfirmed"):
         return "missed" if post.failure.kind == "missed" else "unconfirmed"
+    if post.is_rejected:
+        return "rejected"
     if post.is_held:
         return "held"
     if post.state == "published":

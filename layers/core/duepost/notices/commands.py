@@ -24,6 +24,11 @@ _WORDS: dict[str, tuple[tuple[str, str | None], ...]] = {
     "release_one": (("If it isn't; a later time stays", "duepost post retry --held {post}"),),
     "check_key": (("Check that the key, the stack's TokenKey, is enabled", None),),
     "check_restriction": (("Check the account's status in the Threads app", None),),
+    "approve": (("Read and approve it", "duepost post approve {post}"),),
+    "approve_for_later": (("Approve it for a new time", "duepost post approve {post} --at TIME"),),
+    "reject": (("Or reject it", "duepost post reject {post} --reason TEXT"),),
+    "revise": (("Change it", "duepost post edit {post}"),),
+    "resubmit": (("Send it for approval again", "duepost post resubmit {post}"),),
     "check_stack": (("See what holds the stack up", "duepost doctor"),),
 }
 

@@ -13,13 +13,15 @@ from msgspec.structs import replace
 
 from duepost import aws, clock, settings
 from duepost.notices import emails
-from duepost.notices.notice import Notice
+from duepost.notices.notice import DRAFT_KINDS, Notice
 from duepost.store import digests
 from duepost.store.digests import Digest, EmailEntry
 from duepost.telemetry import log
 
 # SNS takes 256 KiB and an item 400 KB, in which JSON's escapes can double the text.
 MAX_BYTES = 100_000
+# Of each kind. Drafts come by the hundred, and must leave room for what has failed.
+MAX_DRAFTS = 10
 # A burst that doesn't end still gets its email, after this many times `DigestSeconds`.
 _MAX_QUIET_PERIODS = 8
 # The notifier's timeout.
@@ -81,15 +83,26 @@ def _due_at(digest: Digest) -> datetime:
 def _with(digest: Digest, new: Sequence[EmailEntry]) -> Digest:
     entries, unlisted = {each.id: each for each in digest.entries}, Counter(digest.unlisted)
     size = sum(len(each.text.encode()) for each in digest.entries)
+    listed, told = Counter(each.kind for each in digest.entries), list(digest.told)
     for entry in new:
-        if entry.id in entries or entry.id in digest.told:
+        if entry.id in entries or entry.id in told:
+            continue
+        listed[entry.kind] += 1
+        if entry.kind in DRAFT_KINDS and listed[entry.kind] > MAX_DRAFTS:
+            unlisted[entry.kind] += 1
+            told.append(entry.id)
             continue
         size += len(entry.text.encode())
         if size <= MAX_BYTES:
             entries[entry.id] = entry
         else:
             unlisted[entry.kind] += 1
-    return replace(digest, entries=tuple(entries.values()), unlisted=dict(unlisted))
+    return replace(
+        digest,
+        entries=tuple(entries.values()),
+        unlisted=dict(unlisted),
+        told=tuple(told[-_IDS_KEPT:]),
+    )
 
 
 def _without(digest: Digest, sent: Digest) -> Digest:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from duepost.model.post_view import PostView
 from duepost.notices import commands
-from duepost.notices.notice import Notice
+from duepost.notices.notice import DRAFT_KINDS, Notice
 from duepost.redaction import redact_urls
 from duepost.store.digests import EmailEntry
 
@@ -30,6 +30,13 @@ _HEADLINES: dict[str, tuple[str, str]] = {
     "failed": ("a post for {account} failed", "{n} posts failed"),
     "missed": ("a post for {account} was missed", "{n} posts were missed"),
     "cancelled": ("a post for {account} was cancelled", "{n} posts were cancelled"),
+    "draft_late": (
+        "a draft for {account} has missed its time",
+        "{n} drafts have missed their time",
+    ),
+    "draft_near": ("a draft for {account} nears its time", "{n} drafts near their time"),
+    "draft_rejected": ("a draft for {account} was rejected", "{n} drafts were rejected"),
+    "draft_waiting": ("a draft for {account} waits for approval", "{n} drafts wait for approval"),
     "published": ("a post for {account} is published", "{n} posts are published"),
 }
 
@@ -43,7 +50,7 @@ def entry(notice: Notice) -> EmailEntry:
     assert notice.advice
     lines = [sentence(notice.kind, f"@{notice.username}")]
     if post := notice.post:
-        lines += [f"Post {post.id}, due {post.scheduled_at:%Y-%m-%d %H:%M} UTC: {_excerpt(post)}"]
+        lines += [f"{reference(post)}: {_excerpt(post)}"]
     if notice.kind == "outage":
         lines += [f"It holds @{notice.username}. To see all that it holds: duepost status"]
     lines += [notice.advice.cause]
@@ -77,14 +84,22 @@ def compose(
         command = f"duepost post retry --failed --since {hours}h"
         paragraphs += [f"To publish all that failed or were missed: {command}"]
     paragraphs += [each.text for each in sorted(entries, key=lambda each: order.index(each.kind))]
-    if unlisted:
+    if drafts := sum(unlisted.get(kind, 0) for kind in DRAFT_KINDS):
+        command = "duepost post list --state draft"
+        paragraphs += [f"Drafts that aren't listed here: {drafts}.\n  To see them all: {command}"]
+    if others := sum(unlisted.values()) - drafts:
         paragraphs += [
-            f"{sum(unlisted.values())} more don't fit in this email.\n"
+            f"{others} more don't fit in this email.\n"
             "  To see the posts: duepost post list --state failed\n"
             "  To check the accounts: duepost doctor"
         ]
     subject = f"{stack}: {summary}".encode("ascii", "replace").decode()
     return Email(one_line(subject, _MAX_SUBJECT), "\n\n".join(paragraphs))
+
+
+def reference(post: PostView) -> str:
+    due = f"{post.scheduled_at:%Y-%m-%d %H:%M} UTC" if post.timed else "on approval"
+    return f"Post {post.id}, due {due}"
 
 
 def sentence(kind: str, account: str) -> str:

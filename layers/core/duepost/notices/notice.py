@@ -6,16 +6,19 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from duepost import ids
-from duepost.model import advice
+from duepost.model import advice, reviewing
 from duepost.model.account import Account, Outage
 from duepost.model.actor import SYSTEM
 from duepost.model.advice import Advice
 from duepost.model.post import Post
 from duepost.model.post_view import PostStatus, PostView, view
+from duepost.model.reviewing import Urgency
 from duepost.notices import commands
 
+DraftNoticeKind = Literal["draft_waiting", "draft_rejected", "draft_near", "draft_late"]
+DRAFT_KINDS: tuple[str, ...] = get_args(DraftNoticeKind)
 PostNoticeKind = Literal[
-    "published", "failed", "missed", "unconfirmed", "held", "cancelled", "at_risk"
+    "published", "failed", "missed", "unconfirmed", "held", "cancelled", "at_risk", DraftNoticeKind
 ]
 AccountNoticeKind = Literal["outage", "token_dead", "refresh_failed", "grant_ending", "erased"]
 NoticeKind = Literal[PostNoticeKind, AccountNoticeKind]
@@ -64,13 +67,44 @@ class Notice(Struct, frozen=True):
 
 
 def of_post(old: Post | None, new: Post, account: Account | None, at: datetime) -> Notice | None:
-    """`old` is None for a post that a restore has brought back."""
+    """`old` is None for a new draft, and for a post that a restore has brought back."""
+    if new.state == "draft":
+        news = _news_of_draft(old, new)
+        return _of_draft(_id(new), news, new, account, at) if news else None
     shown = view(new, account, at)
     if not (kind := _news_of(old, new, shown.status, account, at)):
         return None
     given = advice.for_removal(shown.username) if kind == "cancelled" else shown.advice
     told = _worded(kind, given, shown.username, new.id)
     return Notice(_id(new), kind, at, new.account, shown.username, shown, told)
+
+
+def of_reminder(
+    draft: Post, urgency: Urgency, account: Account | None, moment: datetime, now: datetime
+) -> Notice | None:
+    """After a long silence, a draft that is late by now isn't also said to be near."""
+    if urgency != reviewing.urgency(draft, now):
+        return None
+    kind: NoticeKind = "draft_near" if urgency == "near" else "draft_late"
+    notice_id = ids.derived(f"{draft.id}:{kind}:{moment.timestamp()}")
+    return _of_draft(notice_id, kind, draft, account, now)
+
+
+def _news_of_draft(old: Post | None, new: Post) -> NoticeKind | None:
+    # A restore starts the count of an item's writes again, and keeps their tokens.
+    is_restored = not old and len(new.write_tokens) > new.version
+    if is_restored or (old and old.state == "draft" and old.is_rejected == new.is_rejected):
+        return None
+    return "draft_rejected" if new.is_rejected else "draft_waiting"
+
+
+def _of_draft(
+    notice_id: str, kind: NoticeKind, draft: Post, account: Account | None, at: datetime
+) -> Notice | None:
+    if not account or account.state != "connected":
+        return None  # Its removal cancels the draft.
+    told = _worded(kind, advice.for_draft(draft, at), account.username, draft.id)
+    return Notice(notice_id, kind, at, account.id, account.username, view(draft, account, at), told)
 
 
 def _news_of(

@@ -5,9 +5,8 @@ import json
 from duepost import aws, settings
 from duepost.model.account import Account
 from duepost.model.post import Post
-from duepost.notices import digest, notice
+from duepost.notices import notice, telling
 from duepost.notices.notice import EVENTS, Notice
-from duepost.notices.webhooks import queueing
 from duepost.store import accounts, changes, webhooks
 from duepost.store.changes import RecordChange, StreamRecord
 from duepost.telemetry import log
@@ -20,24 +19,13 @@ def handle(records: list[StreamRecord]) -> bool:
     """
     published = [each for each in records if changes.is_of_published_post(each)]
     found = _notices([each for each in records if not changes.is_of_published_post(each)])
-    emailed = [each for each in found if each.advice and each.for_stack]
-    digest.add(emailed)
+    emailed = telling.by_email(found)
     listening = webhooks.every().values() if found or published else ()
     # Only a webhook hears of a published post, so without one it costs no more than that read.
     if any(each.wants(EVENTS["published"]) for each in listening):
         found += _notices(published)
-    queueing.enqueue(found, listening)
-    for each in found:
-        if each.advice:
-            log.warning(
-                "notice",
-                kind=each.kind,
-                post_id=each.post and each.post.id,
-                account=each.account,
-                cause=each.advice.cause,
-                notice_id=each.id,
-            )
-    return bool(emailed)
+    telling.by_webhook(found, listening)
+    return emailed
 
 
 def _notices(records: list[StreamRecord]) -> list[Notice]:

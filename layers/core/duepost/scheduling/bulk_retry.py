@@ -121,7 +121,8 @@ def _turns(chosen: list[Post]) -> dict[str, datetime]:
     now, gap = clock.now(), settings.rules().catch_up
     lines: dict[str, list[Post]] = defaultdict(list)
     for post in sorted(chosen, key=posts.position):
-        if post.scheduled_at <= now and post.state not in ("running", "published"):
+        is_left = post.state in ("running", "published") or post.is_rejected
+        if post.scheduled_at <= now and not is_left:
             lines[post.account].append(post)
     owners = accounts.by_id(lines)
     turns: dict[str, datetime] = {}

@@ -1,4 +1,4 @@
-"""Edits, cancels, approves and rejects. `model.actions` decides; this reads and stores.
+"""Edits, cancels and reviews a post. `model.actions` decides; this reads and stores.
 
 Each takes a `revision`. If one is given, the change is made only to that revision of the post.
 """
@@ -34,7 +34,7 @@ _TIMING_FIELDS = {"scheduled_at", "next_slot", "on_break", "labels"}
 
 def authorize(post: Post, action: PostAction, actor: Actor, revision: int | None = None) -> None:
     require_in_reach(post, actor)
-    policy.require(actor, action, post.account, draft=post.state == "draft")
+    policy.require_on(actor, action, post)
     allowed_actions.require_revision(post, revision)
 
 
@@ -65,8 +65,8 @@ def change(
 
 def checked(before: Post, after: Post, *, dry_run: bool = False) -> Post:
     """A post that gets new content, or a new start, must still have its account and its files."""
-    if after.state == "pending" and (
-        before.state != "pending" or after.restarted_at != before.restarted_at
+    if after.state in ("draft", "pending") and (
+        before.state != after.state or after.restarted_at != before.restarted_at
     ):
         allowed_actions.require_account(accounts.repo.get(after.account))
     if after.contents != before.contents:
@@ -187,3 +187,17 @@ def reject(
         return actions.reject(post, clock.now(), actor, rejection.reason)
 
     return show(change(post_id, "reject", actor, rejected, revision), actor)
+
+
+def resubmit(post_id: str, actor: Actor, revision: int | None = None) -> PostView:
+    def resubmitted(post: Post) -> Post:
+        return actions.resubmit(post, clock.now(), actor)
+
+    return show(change(post_id, "resubmit", actor, resubmitted, revision), actor)
+
+
+def take_back(post_id: str, actor: Actor, revision: int | None = None) -> PostView:
+    def taken_back(post: Post) -> Post:
+        return actions.take_back(post, clock.now(), actor)
+
+    return show(change(post_id, "take_back", actor, taken_back, revision), actor)

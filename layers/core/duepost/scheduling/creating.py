@@ -13,7 +13,7 @@ from duepost.accounts import account_queries
 from duepost.decoding import decode
 from duepost.errors import Invalid, KeyReused
 from duepost.media import retention, uploads
-from duepost.model import validation, warnings
+from duepost.model import reviewing, validation, warnings
 from duepost.model.account import Account
 from duepost.model.actor import Actor
 from duepost.model.content import UPLOAD_SCHEME, Content
@@ -120,6 +120,7 @@ def new_post(
         on_break=request.on_break or account.on_break,
         labels=request.labels,
         request_digest=digest,
+        review=reviewing.begun(actor, now) if request.draft else None,
     )
     return post.noting(now, "drafted" if request.draft else "scheduled", by=actor)
 

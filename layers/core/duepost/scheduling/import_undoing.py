@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from duepost import clock, parallel
+from duepost.access import policy
 from duepost.errors import Conflict, Forbidden, Invalid
 from duepost.model import actions, imported
 from duepost.model.actor import Actor
@@ -13,14 +14,14 @@ from duepost.scheduling import changing, import_history
 from duepost.scheduling.slots import allocation
 from duepost.schemas.imports import Undo, Undone, UndonePost
 from duepost.store import accounts, import_records, posts
-from duepost.store.import_records import Replaced
+from duepost.store.import_records import Import, Replaced
 from duepost.telemetry import log
 
 
 def undo(import_id: str, request: Undo, actor: Actor) -> Undone:
     """Undoes one batch's posts. A repeat changes nothing more, and gives the same results."""
     found = import_history.permitted(import_id, actor, "import")
-    if not request.dry_run:  # From here on, the import takes no further batch.
+    if not request.dry_run and _may_stop(found, actor):  # It then takes no further batch.
         found = import_records.imports.change(
             found.id, lambda old: replace(old, undone_at=old.undone_at or clock.now())
         )
@@ -40,6 +41,15 @@ def undo(import_id: str, request: Undo, actor: Actor) -> Undone:
         allocation.note(accounts.repo.get(found.account), moves)
         log.info("import undone", import_id=found.id, posts=len(moves), by=actor.label)
     return Undone([result for result, _ in results], later[0] if later else None)
+
+
+def _may_stop(found: Import, actor: Actor) -> bool:
+    """An author must not stop an import of which they can undo nothing."""
+    if policy.allows(actor, "cancel", found.account):
+        return True
+    first = import_records.batches.get(next(iter(found.batches)))
+    its_posts = posts.repo.find_many(first.post_ids)
+    return any(policy.is_author_of(actor, post) for post in its_posts)
 
 
 def _undo_post(

@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from duepost.model.account_view import AccountView
+from duepost.model.requests import PageQuery
 from duepost.model.shapes import Strict
 
 # KMS encrypts at most 4,096 bytes.
@@ -17,6 +18,27 @@ MAX_SLOTS = 7 * 48
 
 class AccountPage(Struct, frozen=True):
     items: list[AccountView]
+    cursor: str | None
+
+
+class AccountQuery(PageQuery, frozen=True, kw_only=True):
+    removed: Annotated[bool, Meta(description="List the removed ones instead.")] = False
+
+
+class Erasure(Strict, frozen=True):
+    username: Annotated[str, Meta(max_length=64, description="The account's, to confirm it.")]
+
+
+class UploadedFile(Struct, frozen=True):
+    reference: Annotated[str, Meta(description="As a post's media has it.")]
+    name: Annotated[str, Meta(description="That of the file that was uploaded.")]
+    url: Annotated[str, Meta(description="Downloads it without a key, for up to an hour.")]
+
+
+class FilePage(Struct, frozen=True):
+    """A page may be empty, and a file may be on several. Only a null cursor ends the list."""
+
+    items: list[UploadedFile]
     cursor: str | None
 
 

@@ -23,6 +23,16 @@ class OutageSummary(Struct, frozen=True):
     waiting: int
 
 
+class DraftCounts(Struct, frozen=True):
+    """A draft either waits or is rejected. Either kind may be near its time, or late."""
+
+    waiting: int = 0
+    rejected: int = 0
+    near: int = 0
+    late: int = 0
+    more: Annotated[bool, Meta(description="Only the 500 on each side of now were read.")] = False
+
+
 class PostCounts(Struct, frozen=True):
     """Each count stops at 10,000."""
 
@@ -32,6 +42,9 @@ class PostCounts(Struct, frozen=True):
     at_risk: int
     # Every post that has advice. One that waits out an outage has none.
     need_attention: int
+    review: DraftCounts
+    # Those of `need_attention` that are drafts: rejected, near their time or late.
+    pressing_drafts: int
 
 
 class Status(Struct, frozen=True):

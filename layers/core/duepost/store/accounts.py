@@ -1,6 +1,7 @@
 """Where accounts are kept, and how a username finds one."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -17,11 +18,13 @@ class Username(Record, frozen=True, kw_only=True):
     account: str
 
 
+_REMOVED = "removed_account"
+
+
 def _attributes(account: Account) -> Attributes:
-    if account.state == "removed":
-        return {"state": account.state}
+    kind = _REMOVED if account.state == "removed" else "account"
     position = f"{account.username.lower().encode('unicode_escape').decode()}#{account.id}"
-    return {"kind": "account", "position": position, "state": account.state}
+    return {"kind": kind, "position": position, "state": account.state}
 
 
 repo = Repository("account", Account, _attributes)
@@ -38,6 +41,12 @@ def every() -> list[Account]:
     return [account for found in listing.pages(page) for account in found]
 
 
+def removed() -> list[Account]:
+    """By username."""
+    pages = listing.pages(partial(listing.page, repo, "by_kind", _REMOVED))
+    return [account for found in pages for account in found if account.state == "removed"]
+
+
 def among(ids: Iterable[str]) -> list[Account]:
     """Like `every`, for these accounts. It reads no other."""
     found = (each for each in by_id(ids).values() if each.state != "removed")
@@ -51,13 +60,19 @@ def by_id(ids: Iterable[str]) -> dict[str, Account]:
 
 def find(name: str) -> Account | None:
     """Finds an account by its id or its username, with or without the @."""
+    account = find_any(name)
+    return account if account and account.state != "removed" else None
+
+
+def find_any(name: str) -> Account | None:
+    """Like `find`, but it may be a removed one."""
     name = name.removeprefix("@").lower()
     account = repo.find(name) if name.isdigit() else None
     if not account and (pointer := usernames.find(name)):
         account = repo.find(pointer.account)
         if account and account.username.lower() != name:
             return None  # The account has been renamed since.
-    return account if account and account.state != "removed" else None
+    return account
 
 
 def get(name: str) -> Account:

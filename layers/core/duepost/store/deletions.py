@@ -1,4 +1,4 @@
-"""Requests, made through Meta, to delete a user's data."""
+"""Requests to delete a user's data: their own, made through Meta, or an admin's."""
 
 from datetime import datetime
 
@@ -12,6 +12,7 @@ class Deletion(Record, frozen=True, kw_only=True):
 
     account: str | None
     requested_at: datetime
+    by_admin: bool = False
     finished_at: datetime | None = None
 
 

@@ -30,7 +30,7 @@ class Digest(Record, frozen=True, kw_only=True):
     unlisted: dict[str, int] = field(default_factory=dict)
     # A lock: runs of the notifier can overlap, and only one may send.
     sending_until: datetime | None = None
-    # The ids of the latest notices that were sent, since their batch can be delivered again.
+    # The ids of the latest notices that were sent or counted: their batch can come again.
     told: tuple[str, ...] = ()
 
 

@@ -40,7 +40,7 @@ def _paragraphs(notice: Notice) -> list[str]:
     found = [emails.sentence(notice.kind, f"@{notice.username}")]
     if post := notice.post:
         found += [f'"{redact_urls(post.text)}"' if post.text else "(no text)"]
-        found += [f"Post {post.id}, due {post.scheduled_at:%Y-%m-%d %H:%M} UTC"]
+        found += [emails.reference(post)]
         found += [post.parts[0].permalink or ""]
     if notice.kind == "outage":
         found += [f"It holds @{notice.username}."]

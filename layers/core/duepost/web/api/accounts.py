@@ -5,13 +5,17 @@ from msgspec.structs import asdict
 
 from duepost import settings
 from duepost.accounts import account_queries, connecting, invitations, managing, quota
+from duepost.maintenance import erasing
 from duepost.model.account_view import AccountView
 from duepost.model.actor import Actor
 from duepost.model.requests import AccountRetry, AccountSettings, PageQuery
-from duepost.scheduling import dead_token_failures
+from duepost.scheduling import dead_token_failures, post_files
 from duepost.schemas.accounts import (
     AccountPage,
+    AccountQuery,
     ConnectedAccount,
+    Erasure,
+    FilePage,
     Invitation,
     NewAccount,
     PausedAccount,
@@ -40,9 +44,9 @@ def invite_account(actor: Actor) -> Invitation:
 
 
 @route("GET", "/v1/accounts", "read")
-def list_accounts(query: PageQuery, actor: Actor) -> AccountPage:
+def list_accounts(query: AccountQuery, actor: Actor) -> AccountPage:
     """List accounts."""
-    return account_queries.page(query, actor)
+    return account_queries.page(query, actor, of_removed=query.removed)
 
 
 @route("GET", "/v1/accounts/{account}", "read")
@@ -97,3 +101,21 @@ def resume_account(account: str, actor: Actor) -> AccountView:
 def remove_account(account: str, actor: Actor) -> AccountView:
     """Remove an account: cancel its posts and erase its token."""
     return managing.remove(account, actor)
+
+
+@route("GET", "/v1/accounts/{account}/files", "read")
+def list_files(account: str, query: PageQuery, actor: Actor) -> FilePage:
+    """List the uploads that an account's posts use, each with a link that downloads it.
+
+    The account may be a removed one. `limit` counts posts.
+    """
+    return post_files.page(account, query, actor)
+
+
+@route("POST", "/v1/accounts/{account}/erase", "erase_account", status=202)
+def erase_account(account: str, body: Erasure, actor: Actor) -> AccountView:
+    """Erase a removed account, its posts, and the uploads that only they use.
+
+    It takes about two hours, and can't be undone. What is on Threads stays.
+    """
+    return erasing.erase(account, body, actor)

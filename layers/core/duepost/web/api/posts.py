@@ -97,7 +97,7 @@ def get_post(post_id: str, actor: Actor) -> PostView:
 def edit_post(post_id: str, data: Any, actor: Actor, revision: int | None) -> PostView:
     """Edit a post.
 
-    Fields that are left out stay, and null clears one. An author may only edit drafts.
+    Fields that are left out stay, and null clears one. An author may only edit their drafts.
     `labels` alone can be changed in any state but running.
     """
     return changing.edit(post_id, data, actor, revision)
@@ -107,7 +107,7 @@ def edit_post(post_id: str, data: Any, actor: Actor, revision: int | None) -> Po
 def cancel_post(post_id: str, actor: Actor, revision: int | None) -> PostView:
     """Cancel a post.
 
-    An author may only cancel drafts.
+    An author may only cancel their own drafts.
     """
     return changing.cancel(post_id, actor, revision)
 
@@ -136,14 +136,38 @@ def retry_posts(body: BulkRetry, actor: Actor) -> BulkRetried:
 
 @route("POST", "/v1/posts/{post_id}/approve", "approve")
 def approve_post(post_id: str, body: Approval, actor: Actor, revision: int | None) -> PostView:
-    """Approve a draft."""
+    """Approve a draft.
+
+    A rejected one must have new content, or have been resubmitted.
+    """
     return changing.approve(post_id, body, actor, revision)
 
 
 @route("POST", "/v1/posts/{post_id}/reject", "reject")
 def reject_post(post_id: str, body: Rejection, actor: Actor, revision: int | None) -> PostView:
-    """Reject a draft, with a reason."""
+    """Reject a draft, with a reason.
+
+    It stays a draft with the status `rejected`, and keeps its time.
+    """
     return changing.reject(post_id, body, actor, revision)
+
+
+@route("POST", "/v1/posts/{post_id}/resubmit", "resubmit")
+def resubmit_post(post_id: str, actor: Actor, revision: int | None) -> PostView:
+    """Send a rejected draft for approval again.
+
+    An author may only resubmit their own.
+    """
+    return changing.resubmit(post_id, actor, revision)
+
+
+@route("POST", "/v1/posts/{post_id}/take-back", "take_back")
+def take_back_post(post_id: str, actor: Actor, revision: int | None) -> PostView:
+    """Make a scheduled, failed or cancelled post a draft.
+
+    It keeps its time. One that is going out, is partly live or may be live is refused.
+    """
+    return changing.take_back(post_id, actor, revision)
 
 
 @route("GET", "/v1/posts/{post_id}/candidates", "resolve")

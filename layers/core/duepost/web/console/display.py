@@ -23,7 +23,7 @@ _WAITS: dict[Wait | None, str] = {
     "backlog": "Catching up",
     "turn": "Waiting its turn",
 }
-_EVENT_TONES = {"failed": "bad", "published": "good"} | dict.fromkeys(
+_EVENT_TONES = {"failed": "bad", "rejected": "bad", "published": "good"} | dict.fromkeys(
     ("at risk", "in doubt", "held", "rescued", "retrying", "waiting"), "warn"
 )
 _DRAWN = ("topic_tag", "link_attachment", "poll", "text_attachment", "spoilers")
@@ -48,6 +48,7 @@ class Badge(NamedTuple):
 
 _POST_BADGES: dict[PostStatus, Badge] = {
     "draft": Badge("Draft", "draft"),
+    "rejected": Badge("Rejected", "bad"),
     "scheduled": Badge("Scheduled", "planned"),
     "at_risk": Badge("At risk", "warn"),
     "overdue": Badge("Overdue", "warn"),
@@ -70,7 +71,7 @@ _ACCOUNT_BADGES: dict[AccountStatus, Badge] = {
     "token_dead": Badge("Disconnected", "bad"),
     "missing_scope": Badge("Can't publish", "bad"),
     "removing": Badge("Being removed", "off"),
-    "erasing": Badge("Being removed", "off"),
+    "erasing": Badge("Being erased", "off"),
     "removed": Badge("Removed", "off"),
 }
 
@@ -78,6 +79,8 @@ _ACCOUNT_BADGES: dict[AccountStatus, Badge] = {
 def status(post: PostView) -> Badge:
     if post.status == "waiting" and post.waiting_for in _WAITS:
         return Badge(_WAITS[post.waiting_for], "warn" if post.advice else "busy")
+    if post.status == "draft" and post.review and post.review.urgency == "late":
+        return Badge("Late draft", "warn")
     return _POST_BADGES[post.status]
 
 

@@ -28,6 +28,8 @@ def of(post: PostView) -> str:
 
 def _plan(post: PostView, account: AccountView) -> str:
     when = times.in_sentence(post.scheduled_at)
+    if post.status == "rejected":
+        return "It stays rejected until it is resubmitted."
     if post.state == "draft":
         return f"Saved as a draft for {when}." if post.timed else "Saved as a draft."
     if post.next_due_at:

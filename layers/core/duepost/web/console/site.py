@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import wraps
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlencode
@@ -36,6 +36,7 @@ from duepost.web.console import (
     protection,
     revisions,
     times,
+    word_changes,
 )
 from duepost.web.replies import MAX_BODY_BYTES, json_reply
 
@@ -222,10 +223,12 @@ def _equip_templates(state: BlueprintSetupState) -> None:
         here=here,
         link=link,
         may=may,
+        moment_of=datetime.fromisoformat,
         new_key=ids.new,
         outlook=outlook,
         plain_data=msgspec.to_builtins,
         revisions=revisions,
         rows=fields.rows,
         times=times,
+        word_changes=word_changes.between,
     )

@@ -17,7 +17,7 @@ from duepost.scheduling.slots import allocation
 from duepost.web import problems
 from duepost.web.console import outlook, revisions
 from duepost.web.console.pages.session import zone_names
-from duepost.web.console.site import done, has_one_account, page, plain, render
+from duepost.web.console.site import done, has_one_account, may, page, plain, render
 
 
 @page("GET", "/accounts", "read")
@@ -25,7 +25,9 @@ def list_accounts() -> ResponseReturnValue:
     found = account_queries.page(PageQuery(cursor=request.args.get("cursor")), g.actor)
     if has_one_account() and found.items:
         return redirect(f"/accounts/{found.items[0].id}", 303)
-    return render("accounts.html", found=found, has_app=invitations.are_possible(g.actor))
+    removed = account_queries.removed(g.actor) if may("erase_account") else []
+    has_app = invitations.are_possible(g.actor)
+    return render("accounts.html", found=found, removed=removed, has_app=has_app)
 
 
 @page("GET", "/accounts/<name>", "read")

@@ -24,5 +24,8 @@ def show_attention() -> ResponseReturnValue:
         accounts_to_fix=[each for each in found.accounts if each.advice],
         reconnected=[each for each in found.accounts if each.id in reconnected],
         paused=[each for each in found.accounts if each.paused],
+        drafts=found.drafts,
+        pressing_drafts=found.pressing_drafts,
+        waiting_drafts=found.waiting_drafts,
         up_next=found.up_next,
     )

@@ -91,7 +91,19 @@ def approve_post(post_id: str) -> ResponseReturnValue:
 def reject_post(post_id: str) -> ResponseReturnValue:
     rejection = decode({"reason": request.form.get("reason", "").strip()}, Rejection)
     changing.reject(post_id, rejection, g.actor, seen())
-    return done("Rejected. The author can read your reason on the post.")
+    return done("Rejected. It keeps its time, and its author can edit and resubmit it.")
+
+
+@page("POST", "/posts/<post_id>/resubmit", "resubmit")
+def resubmit_post(post_id: str) -> ResponseReturnValue:
+    changing.resubmit(post_id, g.actor, seen())
+    return done("Resubmitted. It waits for approval again.")
+
+
+@page("POST", "/posts/<post_id>/take-back", "take_back")
+def take_back_post(post_id: str) -> ResponseReturnValue:
+    changing.take_back(post_id, g.actor, seen())
+    return done("Taken back to draft. It won't go out until it is approved.")
 
 
 @page("POST", "/posts/<post_id>/cancel", "cancel")
