@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from duepost.scheduling import bulk_changing, selecting
+from duepost.scheduling import bulk_changing, creating, selecting
 from duepost.web.console.pages import bulk_changes
 from tests.console.finding import send
 from tests.console.visitor import Visitor
@@ -194,8 +194,10 @@ def test_no_selection_too_many_and_a_damaged_form_change_nothing(admin, three, m
     assert (admin.open("/changes").path, moved()) == ("/posts", [0, 0, 0])
 
 
-def test_an_author_changes_drafts_only_and_approves_none(world, three, moved, post_in):
-    author, draft = Visitor(world).sign_in("author"), post_in("draft")
+def test_an_author_changes_drafts_only_and_approves_none(world, three, moved):
+    author = Visitor(world).sign_in("author")
+    body = {"account": "bakery", "text": "Rye", "draft": True, "scheduled_at": world.at(7200)}
+    draft = creating.schedule(body, author.key.actor).id
     page = previewed(author, "Shift…", [draft, three[0]], path="/drafts")
     assert "needs the editor role" in page.text
     assert "Shifted 1 of 2 posts" in author.press(page, "Shift 1 post").text

@@ -96,7 +96,7 @@ def test_a_stale_page_does_not_publish_a_draft_that_was_rejected_since(world, ed
     page = editor.open("/drafts")
     editor.press(page, "Reject", {"reason": "Too salty"})
     assert "Read it again" in editor.press(page, "Publish now").text
-    assert world.get(post_id)["state"] == "cancelled"
+    assert world.get(post_id)["status"] == "rejected"
 
 
 @pytest.mark.parametrize("button", ["Retry", "Schedule again"])

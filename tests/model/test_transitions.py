@@ -168,7 +168,7 @@ def test_a_post_offers_the_actions_that_would_change_it(name):
         offered.add("delete")  # A repeat goes on with what is left.
     assert set(allowed_actions.of(POSTS[name], ACCOUNT)) == offered
     removed = allowed_actions.of(POSTS[name], replace(ACCOUNT, state="removed"))
-    assert set(removed) == offered - {"retry", "republish", "approve"}
+    assert set(removed) == offered - {"retry", "republish", "approve", "take_back"}
 
 
 @pytest.mark.parametrize("name", ["draft", "scheduled", "failed", "missed", "held", "cancelled"])

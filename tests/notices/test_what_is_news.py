@@ -134,10 +134,10 @@ def test_pausing_is_no_news_but_each_post_that_a_removal_cancels_is(world, inbox
     for verb in ("pause", "resume"):
         assert cli("account", verb, "bakery").exit_code == 0
     world.run(120)
-    assert inbox.emails == []
+    assert inbox.subjects == ["a draft for @bakery waits for approval"]
     world.ok(world.api.delete("/v1/accounts/bakery"))
     world.run(120)
-    [email] = inbox.emails
+    [_, email] = inbox.emails
     assert email.subject == "duepost: 2 posts were cancelled"
     assert all(words in email.body for words in (*post_ids, "@bakery was removed"))
 

@@ -165,3 +165,13 @@ def test_the_keeper_brings_the_index_attributes_up_to_date(world, old):
     after = table.get(key)
     assert after.wake_at < before.wake_at
     assert (after.format, after.version, after.body) == (1, before.version, before.body)
+
+
+def test_a_released_draft_is_its_makers_and_a_released_rejection_can_come_back(world, old):
+    draft, rejected = world.get(old["posts"]["draft"]), old["posts"]["rejected"]
+    assert draft["review"]["author"] == draft["history"][0]["by"]
+    assert world.client("author").post(f"/v1/posts/{draft['id']}/cancel").status_code == 403
+    assert world.get(rejected)["status"] == "cancelled"
+    back = world.ok(world.act(rejected, "take-back"))
+    assert back["status"] == "rejected"
+    assert back["error"] == f"Rejected: {back['review']['rejection']['detail']}"

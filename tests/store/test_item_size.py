@@ -3,12 +3,14 @@
 import msgspec
 from msgspec.structs import replace
 
-from duepost.model import actions, request_keys, validation
+from duepost.model import actions, differences, request_keys, validation
 from duepost.model.actor import Actor
+from duepost.model.content import OPTIONS
 from duepost.model.failure import FailedChild, Failure
 from duepost.model.history import MAX_HISTORY
 from duepost.model.post import Container, Copy, Doubt, LivePart
-from duepost.model.requests import MAX_LABEL_LENGTH, MAX_LABELS
+from duepost.model.requests import MAX_LABEL_LENGTH, MAX_LABELS, MAX_PARTS
+from duepost.model.review import Difference
 from duepost.store import posts, table, word_index
 
 
@@ -49,3 +51,12 @@ def test_the_largest_post_fits_its_item_with_the_most_progress_and_history(world
     assert len(item.body.encode()) < 390_000
     others = sum(len(f"{n}{v}".encode()) for n, v in item.attribute_values.items() if n != "body")
     assert 390_000 + others + word_index.MAX_WORDS_BYTES < 400 * 1024
+
+
+def test_a_drafts_review_takes_less_room_than_the_containers_that_a_draft_never_has(world):
+    container = Container(id="1" * 30, created_at=world.now, finished_at=world.now)
+    fields = ("text", "media", *OPTIONS)
+    every_field = [Difference(field=name, part=MAX_PARTS) for name in fields] * MAX_PARTS
+    # One edit is always kept, and words take half of the room at most.
+    largest = len(msgspec.json.encode(every_field)) + differences.MAX_BYTES
+    assert largest < len(msgspec.json.encode([container] * 21 * MAX_PARTS))
