@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from duepost import ids
+from duepost.health import drafts
 from duepost.model.record import MAX_PAGE
 from duepost.store import posts
 from duepost.web.console.pages import calendar
@@ -101,7 +102,10 @@ def test_a_month_shows_a_thousand_posts_with_their_accounts_and_right_counts(wor
     assert not page.next_page and len(calls) <= 32 and len(page.html) < 1_000_000
 
 
-def test_a_pages_table_calls_do_not_grow_with_the_posts_stored(world, admin, failed_post):
+def test_a_pages_table_calls_do_not_grow_with_the_posts_stored(
+    world, admin, failed_post, monkeypatch
+):
+    monkeypatch.setattr(drafts, "MAX_READ", MAX_PAGE)  # Attention's limit, brought within reach.
     set_slots(world, "daily 09:00")
     made = [failed_post(), world.add(due_in=300), world.add(draft=True), world.add(due_in=90000)]
     paths = ["/", "/posts", "/drafts", "/compose", "/import", "/accounts", "/accounts/bakery"]

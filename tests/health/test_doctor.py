@@ -178,6 +178,8 @@ def test_status_counts_the_posts_that_need_attention_without_calling_threads(wor
         "failed": 1,
         "at_risk": 3,
         "need_attention": 4,
+        "review": {"waiting": 0, "rejected": 0, "near": 0, "late": 0, "more": False},
+        "pressing_drafts": 0,
     }
     assert (status["next_due_at"], status["overdue_seconds"]) == ("2027-03-01T12:08:20Z", 0)
     assert status["last_tick_at"] == "2027-03-01T12:00:00Z"

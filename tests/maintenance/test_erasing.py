@@ -75,8 +75,9 @@ def test_an_erasure_that_lost_the_race_with_a_reconnection_deletes_nothing(world
 def test_a_username_that_another_account_has_taken_means_that_one(world):
     old = world.add(due_in=DAY)
     remove(world)
-    world.fake.rename(world.bakery, "elsewhere")
-    world.connect("bakery")
+    other = world.fake.add_account("mill")
+    object.__setattr__(other, "username", "bakery")
+    world.ok(paste(world, other.token))
     assert erase(world).status_code == 409
     own = world.ok(world.client("viewer", world.bakery).get("/v1/posts?account=bakery"))
     assert [post["id"] for post in own["items"]] == [old]

@@ -170,7 +170,8 @@ def test_the_policy_is_asked_for_each_post(world):
     for change, role in ((cancel, "viewer"), (Change("approve"), "author")):
         with pytest.raises(Forbidden):
             bulk_changing.apply(change, revisions, "key", Actor(role, role))
-    done = bulk_changing.apply(cancel, revisions, "key", Actor("author", "author"))
+    its_author = Actor("author", "author", world.stored(draft).history[0].key_id)
+    done = bulk_changing.apply(cancel, revisions, "key", its_author)
     assert ([it.id for it in done.posts], type(done.refused[pending])) == ([draft], Forbidden)
 
 

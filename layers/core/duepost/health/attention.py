@@ -46,6 +46,8 @@ def read(actor: Actor, failed_cursor: str | None, pending_cursor: str | None) ->
     up_next = PostQuery(state="pending", since=clock.now(), limit=UP_NEXT)
     accounts = account_queries.every(actor)
     unapproved = drafts.read(actor)
+    pressing = unapproved.pressing[:PRESSING_DRAFTS]
+    shown = post_queries.show_all(pressing + unapproved.waiting[:WAITING_DRAFTS], actor)
     return Attention(
         outage(accounts),
         post_queries.page(failed, actor),
@@ -53,8 +55,8 @@ def read(actor: Actor, failed_cursor: str | None, pending_cursor: str | None) ->
         accounts,
         post_queries.page(up_next, actor).items,
         unapproved.counts,
-        post_queries.show_all(unapproved.pressing[:PRESSING_DRAFTS], actor),
-        post_queries.show_all(unapproved.waiting[:WAITING_DRAFTS], actor),
+        shown[: len(pressing)],
+        shown[len(pressing) :],
     )
 
 

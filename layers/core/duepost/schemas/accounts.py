@@ -6,7 +6,6 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from duepost.model.account_view import AccountView
-from duepost.model.requests import PageQuery
 from duepost.model.shapes import Strict
 
 # KMS encrypts at most 4,096 bytes.
@@ -19,10 +18,6 @@ MAX_SLOTS = 7 * 48
 class AccountPage(Struct, frozen=True):
     items: list[AccountView]
     cursor: str | None
-
-
-class AccountQuery(PageQuery, frozen=True, kw_only=True):
-    removed: Annotated[bool, Meta(description="List the removed ones instead.")] = False
 
 
 class Erasure(Strict, frozen=True):

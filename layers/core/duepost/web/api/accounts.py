@@ -1,6 +1,9 @@
 """/v1/accounts"""
 
+from typing import Annotated
+
 from flask import request
+from msgspec import Meta
 from msgspec.structs import asdict
 
 from duepost import settings
@@ -12,7 +15,6 @@ from duepost.model.requests import AccountRetry, AccountSettings, PageQuery
 from duepost.scheduling import dead_token_failures, post_files
 from duepost.schemas.accounts import (
     AccountPage,
-    AccountQuery,
     ConnectedAccount,
     Erasure,
     FilePage,
@@ -24,6 +26,10 @@ from duepost.schemas.accounts import (
 from duepost.schemas.posts import BulkRetried
 from duepost.web.api.posts import bulk_reply
 from duepost.web.api.routing import route
+
+
+class AccountQuery(PageQuery, frozen=True, kw_only=True):
+    removed: Annotated[bool, Meta(description="List the removed ones instead.")] = False
 
 
 @route("POST", "/v1/accounts", "connect_account", status=201)
