@@ -20,6 +20,23 @@ class AccountPage(Struct, frozen=True):
     cursor: str | None
 
 
+class Erasure(Strict, frozen=True):
+    username: Annotated[str, Meta(max_length=64, description="The account's, to confirm it.")]
+
+
+class UploadedFile(Struct, frozen=True):
+    reference: Annotated[str, Meta(description="As a post's media has it.")]
+    name: Annotated[str, Meta(description="That of the file that was uploaded.")]
+    url: Annotated[str, Meta(description="Downloads it without a key, for up to an hour.")]
+
+
+class FilePage(Struct, frozen=True):
+    """A page may be empty, and a file may be on several. Only a null cursor ends the list."""
+
+    items: list[UploadedFile]
+    cursor: str | None
+
+
 class Invitation(Struct, frozen=True):
     url: str
     expires_at: datetime
