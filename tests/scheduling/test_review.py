@@ -209,3 +209,26 @@ def test_the_python_interface_reviews(world):
     steps = [duepost.reject(post.id, "No")]
     steps += [step(post.id) for step in (duepost.resubmit, duepost.approve, duepost.take_back)]
     assert [each.status for each in steps] == ["rejected", "draft", "scheduled", "draft"]
+
+
+def test_anothers_draft_offers_an_author_nothing(world):
+    post_id = write(world, world.client("author"))
+    assert world.ok(world.client("author").get(f"/v1/posts/{post_id}"))["actions"] == []
+
+
+def test_drafts_pass_to_each_key_that_replaces_their_authors(world, cli):
+    def key(*options):
+        made = cli("key", "create", "Website", "--role", "author", "--json", *options).stdout
+        key, client = msgspec.json.decode(made), world.client("viewer")
+        client.headers["Authorization"] = f"Bearer {key['secret']}"
+        return key["id"], client
+
+    (key_id, client), drafts = key(), []
+    for _ in range(2):
+        drafts.append(write(world, client))
+        world.ok(world.api.delete(f"/v1/keys/{key_id}"))
+        key_id, client = key("--replaces", key_id)
+    for post_id in drafts:
+        assert key()[1].post(f"/v1/posts/{post_id}/cancel").status_code == 403
+        assert world.ok(client.post(f"/v1/posts/{post_id}/cancel"))["state"] == "cancelled"
+    assert "replaces: There is no key" in cli("key", "create", "--replaces", "unknown").stderr

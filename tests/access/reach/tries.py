@@ -84,6 +84,7 @@ ROUTES = {
     "POST /v1/keys": sending(
         {"name": "New", "role": "viewer"},
         {"name": "New", "role": "viewer", "accounts": ["$own", "$username"]},
+        {"name": "New", "role": "author", "accounts": ["$own"], "replaces": "$key"},
     ),
     "DELETE /v1/keys/{key_id}": [Try()],
     "POST /v1/keys/{key_id}/link": [Try()],

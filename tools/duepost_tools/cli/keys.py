@@ -37,10 +37,16 @@ def key() -> None:
 @click.option(
     "--account", "-a", "accounts", multiple=True, help="Only for this account. Repeat it for more."
 )
+@click.option("--replaces", metavar="ID", help="A key whose drafts become this one's too.")
 @_stack
 @json_option
 def create(
-    name: str | None, role: Role | None, accounts: tuple[str, ...], stack: str | None, as_json: bool
+    name: str | None,
+    role: Role | None,
+    accounts: tuple[str, ...],
+    replaces: str | None,
+    stack: str | None,
+    as_json: bool,
 ) -> None:
     """Make a key, and print it this once. NAME is how a post's history names its holder."""
     url = _stack_url(stack)
@@ -50,11 +56,11 @@ def create(
         from duepost.access import keys
         from duepost.decoding import decode
 
-        about = {"name": name, "role": role, "accounts": accounts or None}
+        about = {"name": name, "role": role, "accounts": accounts or None, "replaces": replaces}
         made = keys.issue(decode(about, NewKey), AWS_CALLER)
     else:
         client = connect()
-        made, url = client.keys.create(name, role, accounts or None), client.url
+        made, url = client.keys.create(name, role, accounts or None, replaces=replaces), client.url
     if as_json:
         print_json(msgspec.to_builtins(made) | {"url": url})
         return

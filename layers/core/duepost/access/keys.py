@@ -26,6 +26,7 @@ def create(
     *,
     accounts: Iterable[str] | None = None,
     request_id: str | None = None,
+    replaces: Key | None = None,
 ) -> tuple[Key, str]:
     """Gives the key and its secret, which can't be learned again. `accounts` are ids."""
     secret = secret or f"dp_{secrets.token_urlsafe(32)}"
@@ -38,6 +39,7 @@ def create(
         created_at=clock.now(),
         accounts=None if accounts is None else tuple(dict.fromkeys(accounts)),
         request_id=request_id,
+        first_key_id=replaces.actor.holder if replaces else None,
     )
     if stored := api_keys.repo.put(key):
         return stored, secret
@@ -55,9 +57,19 @@ def issue(request: NewKey, actor: Actor, idempotency_key: str | None = None) -> 
     request_id = idempotency_key and ids.derived(f"{actor.key_id}:{idempotency_key}")
     if request_id and any(key.request_id == request_id for key in _within_reach(actor)):
         raise Conflict("This key was made already, and its secret can't be shown again.")
-    key, secret = create(request.name.strip(), request.role, accounts=reach, request_id=request_id)
+    replaced = _replaced(request.replaces, actor) if request.replaces else None
+    key, secret = create(
+        request.name.strip(), request.role, accounts=reach, request_id=request_id, replaces=replaced
+    )
     log.info("key created", key=key.id, role=key.role, accounts=key.accounts, by=actor.label)
     return IssuedKey(**asdict(view(key)), secret=secret)
+
+
+def _replaced(key_id: str, actor: Actor) -> Key:
+    try:
+        return managed(key_id, actor)
+    except NotFound as error:
+        raise Invalid.at("replaces", str(error)) from None
 
 
 def _account_ids(names: Sequence[str], actor: Actor) -> list[str]:

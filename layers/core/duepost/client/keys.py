@@ -11,9 +11,19 @@ class Keys:
     def __init__(self, connection: Connection) -> None:
         self._call, self._items = connection.call, connection.items
 
-    def create(self, name: str, role: Role, accounts: Sequence[str] | None = None) -> IssuedKey:
-        """Without `accounts`, it is for all. Its `secret` is given this once."""
-        body = {"name": name, "role": role, "accounts": accounts}
+    def create(
+        self,
+        name: str,
+        role: Role,
+        accounts: Sequence[str] | None = None,
+        *,
+        replaces: str | None = None,
+    ) -> IssuedKey:
+        """Without `accounts`, it is for all. Its `secret` is given this once.
+
+        `replaces` is the id of a key whose drafts become this one's too.
+        """
+        body = {"name": name, "role": role, "accounts": accounts, "replaces": replaces}
         return self._call(IssuedKey, "POST", path("keys"), body)
 
     def link(self, key_id: str) -> SignInLink:

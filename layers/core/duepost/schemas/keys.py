@@ -23,6 +23,10 @@ class NewKey(Strict, frozen=True):
         Annotated[tuple[_AccountName, ...], Meta(min_length=1, max_length=MAX_KEY_ACCOUNTS)] | None,
         Meta(description="The only accounts that exist for it. Left out: all, later ones too."),
     ] = None
+    replaces: Annotated[
+        Annotated[str, Meta(min_length=1, max_length=64)] | None,
+        Meta(description="The id of a key whose drafts become this one's too. It isn't revoked."),
+    ] = None
 
 
 class KeyView(Struct, frozen=True):

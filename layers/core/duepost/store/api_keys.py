@@ -20,11 +20,13 @@ class Key(Record, frozen=True, kw_only=True):
     accounts: tuple[str, ...] | None = None
     # Stands for the idempotency key that it was made with.
     request_id: str | None = None
+    # See `Actor`.
+    first_key_id: str | None = None
 
     @property
     def actor(self) -> Actor:
         reach = None if self.accounts is None else frozenset(self.accounts)
-        return Actor(self.name, self.role, self.id, reach)
+        return Actor(self.name, self.role, self.id, reach, self.first_key_id)
 
 
 def with_accounts(data: dict[str, Any]) -> None:

@@ -50,6 +50,7 @@ def revoke_key(key_id: str) -> ResponseReturnValue:
 def _asked() -> NewKey:
     form = request.form
     fields: dict[str, object] = {"name": form.get("name") or " ", "role": form.get("role")}
+    fields["replaces"] = form.get("replaces") or None
     chosen = form.getlist("accounts")
     if form.get("reach") != "all":
         if not 1 <= len(chosen) <= MAX_KEY_ACCOUNTS:
