@@ -70,7 +70,7 @@ def as_json(report: ImportReport, undecided: list[Outcome], *, with_posts: bool)
         {"text": "", "media": [], "replies": []}
         | planned.request
         | {name: getattr(outcome, name) for name in ("row", "id", "state", "scheduled_at")}
-        | {"warnings": outcome.warnings}
+        | {"warnings": outcome.warnings, "files": report.plan.files.get(planned.row, [])}
         for planned, outcome in (report.posts if with_posts else ())
     ]
     errors = [(row, _with_option(message, setting)) for row, message, setting in report.errors]
@@ -89,7 +89,8 @@ def as_json(report: ImportReport, undecided: list[Outcome], *, with_posts: bool)
             "skipped": [each._asdict() for each in report.plan.skipped],
             "unused_columns": report.plan.unused_columns,
             "date_order": report.plan.date_order_note,
-            "warnings": report.plan.warnings,
+            "warnings": report.plan.warnings
+            + [f"Row {it.row}: {it.message}" for it in report.changed_files],
         }
     )
     return result
@@ -102,7 +103,7 @@ def print_preview(report: ImportReport, limit: int | None) -> None:
             str(outcome.row),
             _time(outcome.scheduled_at if _is_timed(planned.request) else None, plan.zone),
             outcome.state or "",
-            _post_summary(planned.request),
+            _post_summary(planned.request, plan.files.get(planned.row, ())),
         )
         for planned, outcome in report.posts[:limit]
     ]
@@ -117,6 +118,8 @@ def print_preview(report: ImportReport, limit: int | None) -> None:
     for _, outcome in report.posts:
         for warning in outcome.warnings:
             warn(f"Row {outcome.row}: {warning}")
+    for row, message, _ in report.changed_files:
+        warn(f"Row {row}: {message}")
     for row, reason in plan.skipped:
         say(f"Row {row} is skipped. {reason}")
 
@@ -180,8 +183,9 @@ def _time(at: datetime | None, zone: tzinfo | None) -> str:
     return f"{at.astimezone(zone):%a %Y-%m-%d %H:%M %Z}" if at else "On approval"
 
 
-def _post_summary(request: Json) -> str:
+def _post_summary(request: Json, files: Sequence[str]) -> str:
     extras = [f"[{len(request[name])} {name}]" for name in ("media", "replies") if name in request]
+    extras += [f"[{', '.join(files)}]"] if files else []
     return " ".join([*extras, request.get("text", "")])
 
 

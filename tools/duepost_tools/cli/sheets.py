@@ -1,12 +1,12 @@
 """duepost import"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, get_args
+from typing import TYPE_CHECKING, Any, BinaryIO, get_args
 
 import click
 from msgspec.structs import replace
@@ -23,6 +23,10 @@ from duepost_tools.cli import import_report
 from duepost_tools.cli.client import connect
 from duepost_tools.cli.output import can_ask, json_option, print_json, printable, say
 from duepost_tools.cli.progress import progress
+from duepost_tools.cli.sheet_files import SheetFiles
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 # An import shows this many posts before it stores them. A dry run shows all.
 _PREVIEW_ROWS = 20
@@ -81,6 +85,7 @@ def import_posts(
 ) -> None:
     """Schedule the posts in a CSV, TSV or xlsx file.
 
+    A media cell holds URLs, or names of files in the spreadsheet's folder.
     Importing a file again adds no duplicates, so repeat an import that was interrupted.
     `duepost imports undo` takes one back.
     """
@@ -96,10 +101,10 @@ def import_posts(
         name=name[:MAX_NAME],
         timezone=reading.timezone or target.timezone,
     )
-    with _sending(client, "Checking", len(plan.posts) + len(plan.past)) as send:
-        report = previewed = reports.preview(
-            plan, batch, send, partial(client.imports.waiting, target.id)
-        )
+    with _sending(client, "Checking", len(plan.posts) + len(plan.past)) as (send, bar):
+        files = SheetFiles(file, bar)
+        waiting = partial(client.imports.waiting, target.id)
+        report = previewed = reports.preview(plan, batch, send, waiting, files)
     if not as_json:
         import_report.print_preview(report, None if dry_run else _PREVIEW_ROWS)
         _mention_other_zone(client, report, batch)
@@ -110,14 +115,22 @@ def import_posts(
         report = _store(client, "Checking", previewed, choices, replace(batch, dry_run=True))
     undecided = import_report.undecided(report, choices)
     will_store = not dry_run and (skip_bad_rows or not (report.errors or undecided))
+    uploaded: list[str] = []
+    if will_store and (names := _files_to_upload(previewed, report, choices)):
+        with bar:
+            uploaded = files.upload(client, names)
+        report = previewed = reports.refusing_bad_files(previewed, files)
+        will_store = skip_bad_rows or not report.errors
     if will_store:
-        report = _store(client, "Scheduling", previewed, choices, batch)
+        report = _store(client, "Scheduling", previewed, choices, batch, uploaded)
     import_id = batch.import_id if will_store and (report.posts or report.updated) else None
     import_report.print_errors(report.errors)
     if as_json:
         shown = import_report.as_json(report, undecided, with_posts=dry_run or will_store)
-        print_json(shown | {"import_id": import_id})
+        print_json(shown | {"import_id": import_id, "uploaded": len(uploaded)})
     else:
+        if uploaded:
+            say(f"Uploaded {len(uploaded):,} {'file' if len(uploaded) == 1 else 'files'}.")
         say(import_report.totals(report, stored=will_store))
         if import_id:
             say(f"To undo it: duepost imports undo {import_id}")
@@ -147,6 +160,13 @@ def _mention_other_zone(client: Client, report: ImportReport, batch: Batch) -> N
             say(f"The last import was read in {zone}. For the same, pass --timezone {zone}.")
 
 
+def _files_to_upload(previewed: ImportReport, checked: ImportReport, choices: Choices) -> list[str]:
+    """`checked` has tried the choices, which may have made more rows bad."""
+    bad = {error.row for error in checked.errors}
+    rows = (it for it in reports.rows_to_store(previewed, choices) if it.row not in bad)
+    return reports.files_to_upload(previewed, rows)
+
+
 def _ask() -> Choice:
     question = "Update those posts, schedule the rows as new posts, or skip them?"
     choice: Choice = click.prompt(question, type=click.Choice(get_args(Choice)))
@@ -154,14 +174,19 @@ def _ask() -> Choice:
 
 
 def _store(
-    client: Client, label: str, previewed: ImportReport, choices: Choices, batch: Batch
+    client: Client,
+    label: str,
+    previewed: ImportReport,
+    choices: Choices,
+    batch: Batch,
+    uploaded: Sequence[str] = (),
 ) -> ImportReport:
-    with _sending(client, label, len(reports.rows_to_store(previewed, choices))) as send:
-        return reports.store(previewed, choices, batch, send)
+    with _sending(client, label, len(reports.rows_to_store(previewed, choices))) as (send, _):
+        return reports.store(previewed, choices, batch, send, uploaded)
 
 
 @contextmanager
-def _sending(client: Client, label: str, total: int) -> Iterator[reports.Send]:
+def _sending(client: Client, label: str, total: int) -> Iterator[tuple[reports.Send, "Progress"]]:
     with progress() as bar:
         task = bar.add_task(label, total=total)
 
@@ -170,4 +195,5 @@ def _sending(client: Client, label: str, total: int) -> Iterator[reports.Send]:
             bar.advance(task, len(batch.rows))
             return reply.items
 
-        yield send
+        yield send, bar
+        bar.remove_task(task)

@@ -3,28 +3,37 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import httpx
 
 from duepost.client.connection import Connection, broken_by, path, with_retries
 from duepost.client.errors import NoAnswer
 from duepost.errors import DuepostError, Invalid, Problem
-from duepost.schemas.uploads import CheckedUpload, UploadForm
+from duepost.model import fingerprints
+from duepost.schemas.uploads import CheckedUpload, NewUpload, UploadForm
+
+if TYPE_CHECKING:
+    from duepost.media.limits import FileFormat
 
 FilePath = str | os.PathLike[str]
 # Is given each open file, its name and its size, and gives what to read instead.
 Watch = Callable[[BinaryIO, str, int], BinaryIO]
 
 
-class _File(NamedTuple):
+class File(NamedTuple):
     path: Path
     name: str
     size: int
-    content_type: str
-    # Stands for the file in a dry run.
-    stand_in: str
+    format: "FileFormat"
+    fingerprint: str
+
+    @property
+    def stand_in(self) -> str:
+        """Stands for the file in a dry run."""
+        return fingerprints.STAND_IN + self.format.ending
 
 
 def with_references(connection: Connection, body: Mapping[str, Any], dry_run: bool) -> Any:
@@ -38,7 +47,7 @@ def upload(
     connection: Connection, paths: Sequence[FilePath], dry_run: bool, watch: Watch | None = None
 ) -> list[str]:
     """Gives the references, or raises `Invalid` with every file that is refused."""
-    files: list[_File] = []
+    files: list[File] = []
     references: list[str] = []
     problems: list[Problem] = []
     for each in paths:
@@ -49,7 +58,7 @@ def upload(
     for file in files:
         try:
             if problems and not dry_run:
-                _inspected(file.path, whole=True)  # Nothing more is sent, but all are reported.
+                check(file)  # Nothing more is sent, but all are reported.
             else:
                 references.append(file.stand_in if dry_run else _send(connection, file, watch))
         except Invalid as invalid:
@@ -59,24 +68,44 @@ def upload(
     return references
 
 
-def _inspected(where: Path, *, whole: bool) -> _File:
-    """A video is always judged here, since that is quick and its upload is not."""
-    from duepost.media import conversion, limits  # Only a command that has files loads these.
+def identified(where: Path, name: str) -> File:
+    """Raises `Invalid` for what the file's size and first bytes show."""
+    from duepost.media import limits  # Only a command that has files loads it.
 
-    name = os.fsencode(where.name).decode(errors="replace")  # It need not be valid Unicode.
+    with _opened(where, name) as file:
+        size = os.fstat(file.fileno()).st_size
+        found = limits.check_content(name, size, file.read(limits.HEAD_BYTES))
+        return File(where, name, size, found, fingerprints.of_file(file, size))
+
+
+def check(file: File) -> None:
+    """Raises `Invalid` if the stack would."""
+    from duepost.media import conversion
+
+    with _opened(file.path, file.name) as data:
+        conversion.check_file(file.name, file.size, data)
+
+
+@contextmanager
+def _opened(where: Path, name: str) -> Iterator[BinaryIO]:
     try:
         with where.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            found = limits.check_content(name, size, file.read(limits.HEAD_BYTES))
-            if whole or found.type == "video":
-                conversion.check_file(name, size, file)
+            yield file
     except OSError as error:
         raise Invalid.at("file", f"{name} can't be read: {error.strerror}.") from None
-    return _File(where, name, size, found.content_type, limits.STAND_IN + found.ending)
 
 
-def _send(connection: Connection, file: _File, watch: Watch | None) -> str:
-    about = {"name": file.name, "size": file.size, "content_type": file.content_type}
+def _inspected(where: Path, *, whole: bool) -> File:
+    """A video is always judged here, since that is quick and its upload is not."""
+    name = os.fsencode(where.name).decode(errors="replace")  # It need not be valid Unicode.
+    file = identified(where, name)
+    if whole or file.format.type == "video":
+        check(file)
+    return file
+
+
+def _send(connection: Connection, file: File, watch: Watch | None) -> str:
+    about = NewUpload(file.name, file.size, file.format.content_type, file.fingerprint)
     form = connection.call(UploadForm, "POST", path("uploads"), about, repeatable=True)
 
     def send() -> None:
@@ -85,8 +114,8 @@ def _send(connection: Connection, file: _File, watch: Watch | None) -> str:
 
     with_retries(send, repeatable=True)  # A repeat replaces the file with itself.
     # Each file is converted in a request of its own, so a carousel needn't fit into one.
-    check = path("uploads", form.reference, "check")
-    return connection.call(CheckedUpload, "POST", check, repeatable=True).reference
+    where = path("uploads", form.reference, "check")
+    return connection.call(CheckedUpload, "POST", where, repeatable=True).reference
 
 
 def _post(connection: Connection, form: UploadForm, name: str, data: BinaryIO) -> None:

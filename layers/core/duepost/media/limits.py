@@ -6,14 +6,13 @@ from typing import Literal, NamedTuple
 import filetype
 
 from duepost.errors import Invalid
-from duepost.model.content import UPLOAD_SCHEME
+from duepost.model import fingerprints
 
 MB = 2**20
 # As much of a file as tells its type.
 HEAD_BYTES = 8192
 MAX_RATIO = 10
-# With a file extension added, this stands for a file that a dry run has checked and not uploaded.
-STAND_IN = f"{UPLOAD_SCHEME}dry-run."
+STAND_IN = fingerprints.STAND_IN
 DAMAGED = "is damaged or cut short. Save or download it again."
 
 

@@ -1,9 +1,11 @@
 """Lets a file go straight to the bucket, and has what arrived converted for Threads."""
 
 import io
+import re
 import threading
-from collections.abc import Iterable, Set
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Set
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from datetime import datetime, timedelta
 from typing import BinaryIO
 
@@ -13,6 +15,7 @@ from duepost import aws, clock, ids, settings
 from duepost.access import policy
 from duepost.errors import Invalid, NotFound, Unavailable
 from duepost.media import bucket, conversion, limits
+from duepost.model import fingerprints
 from duepost.model.actor import Actor
 from duepost.model.content import UPLOAD_SCHEME
 from duepost.schemas.uploads import MAX_NAME, CheckedUpload, UploadForm
@@ -25,11 +28,28 @@ TIME_TO_BEGIN = timedelta(seconds=8)
 
 # The largest photo takes most of the function's memory.
 _converting = threading.Lock()
+_shared_begin_by: ContextVar[datetime | None] = ContextVar("begin_by", default=None)
 
 
-def start(name: str, size: int, content_type: str, actor: Actor) -> UploadForm:
+class NotConverted(Unavailable):
+    """The request has no time left to begin a conversion."""
+
+
+@contextmanager
+def sharing_time() -> Iterator[None]:
+    """For a request with many posts: `TIME_TO_BEGIN` counts once for them all."""
+    token = _shared_begin_by.set(clock.now() + TIME_TO_BEGIN)
+    try:
+        yield
+    finally:
+        _shared_begin_by.reset(token)
+
+
+def start(
+    name: str, size: int, content_type: str, actor: Actor, fingerprint: str | None = None
+) -> UploadForm:
     """The form takes only a file of exactly this size and type."""
-    upload = _register(name, size, content_type, actor)
+    upload = _register(name, size, content_type, actor, fingerprint)
     key, typed = upload.id, {"Content-Type": upload.content_type}
     form = aws.client("s3").generate_presigned_post(
         settings.get().media_bucket,
@@ -53,19 +73,23 @@ def store_file(name: str, file: BinaryIO, actor: Actor) -> str:
     found = limits.check_content(name, size, file.read(limits.HEAD_BYTES))
     if found.type == "video":
         conversion.check_file(name, size, file)  # It is quick, and the upload may not be.
-    key = _register(name, size, found.content_type, actor).id
+    key = _register(name, size, found.content_type, actor, fingerprints.of_file(file, size)).id
     file.seek(0)
     bucket.put_original(key, file)
     # The caller has no reference to try again with, so this waits for its turn however long.
     return UPLOAD_SCHEME + usable(UPLOAD_SCHEME + key, begin_by=None).id
 
 
-def _register(name: str, size: int, content_type: str, actor: Actor) -> Upload:
+def _register(
+    name: str, size: int, content_type: str, actor: Actor, fingerprint: str | None
+) -> Upload:
     """The record comes first, so that the sweep knows of every file."""
     policy.require(actor, "upload")
     declared = limits.check_declared(name := name[:MAX_NAME], size, content_type)
+    if fingerprint and not re.fullmatch(fingerprints.PATTERN, fingerprint):
+        raise Invalid.at("fingerprint", f"Give {fingerprints.LENGTH} hexadecimal digits.")
     upload = Upload(
-        id=f"{ids.new()}.{declared.ending}",
+        id=fingerprints.marked(ids.new(), fingerprint, declared.ending),
         name=name,
         size=size,
         content_type=declared.content_type,
@@ -95,8 +119,8 @@ def usable(reference: str, begin_by: datetime | None) -> Upload:
     if upload.state == "checked":
         return upload
     with _converting:
-        if begin_by and clock.now() > begin_by:
-            raise Unavailable(
+        if begin_by and clock.now() > (_shared_begin_by.get() or begin_by):
+            raise NotConverted(
                 f"{upload.name} is not converted yet. Send this again: converted files are kept."
             )
         file = _converted(upload)

@@ -1,6 +1,7 @@
 """Imports a whole file on the server, over as many requests as it takes."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -11,8 +12,9 @@ from duepost import clock, ids
 from duepost.errors import Conflict
 from duepost.model.actor import Actor
 from duepost.scheduling import import_matches, importing
+from duepost.scheduling.chosen_files import Chosen, ChosenFiles
 from duepost.schemas.imports import MAX_NAME, Batch, Outcome
-from duepost.sheets import batches, planning, reports
+from duepost.sheets import batches, named_files, planning, reports
 from duepost.sheets.reading import Reading
 from duepost.sheets.reports import Choices, Fate, ImportReport
 
@@ -25,6 +27,7 @@ class FileImport(NamedTuple):
     name: str
     data: bytes
     reading: Reading
+    chosen: tuple[Chosen, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,17 +44,34 @@ class PreviewOutdated(Conflict):
         super().__init__("The settings or the posts have changed since the last preview.")
 
 
+class UploadsNeeded(Exception):
+    """Nothing is stored until these have been uploaded."""
+
+    def __init__(self, files: Sequence[Chosen]) -> None:
+        super().__init__()
+        self.files = files
+
+
 def preview(file: FileImport, actor: Actor) -> ImportReport:
+    return preview_with_files(file, actor)[0]
+
+
+def preview_with_files(file: FileImport, actor: Actor) -> tuple[ImportReport, ChosenFiles]:
     """What importing a file would do. Raises `BadFile` if no row of it can be imported."""
     account = importing.account_for(file.account, actor)
     about = planning.TargetAccount(account.id, account.username, account.timezone)
     plan = planning.plan(file.data, file.reading, account=about, now=clock.now())
     waiting = partial(import_matches.waiting, account)
-    return reports.preview(plan, _batch(file), lambda it: importing.run(it, actor).items, waiting)
+    files = ChosenFiles(file.chosen)
+
+    def send(batch: Batch) -> list[Outcome]:
+        return importing.run(batch, actor).items
+
+    return reports.preview(plan, _batch(file), send, waiting, files), files
 
 
 # The calls for one file follow each other, so it is read and matched once.
-_last_preview = lru_cache(maxsize=1)(preview)
+_last_preview = lru_cache(maxsize=1)(preview_with_files)
 
 
 def receipt(file: FileImport, report: ImportReport) -> str:
@@ -60,20 +80,32 @@ def receipt(file: FileImport, report: ImportReport) -> str:
     return " ".join([_reading_stamp(file), *stamps])
 
 
-def store(file: FileImport, shown: str, choices: Choices, actor: Actor, start: int = 0) -> Progress:
+def store(
+    file: FileImport,
+    shown: str,
+    choices: Choices,
+    actor: Actor,
+    start: int = 0,
+    uploaded: Sequence[str] = (),
+) -> Progress:
     """Stores as much as fits one request, and skips bad rows. `shown` is a preview's receipt."""
     if not start:
         _last_preview.cache_clear()
     seen = set(shown.split())
     if _reading_stamp(file) not in seen:
         raise PreviewOutdated
-    report = _last_preview(file, actor)
+    report, files = _last_preview(file, actor)
     unseen = {it.row for _, it in report.matches if _stamp(it) not in seen}
     if unseen and not start:
         raise PreviewOutdated
     # A position counts every row, so it holds even if another process has read the file anew.
     in_order = sorted(report.lines, key=lambda line: ("next_slot" in line[0].request, line[0].row))
-    to_store = {it.row: it for it in reports.rows_to_store(report, choices) if it.row not in unseen}
+    chosen_rows = reports.rows_to_store(report, choices, uploaded)
+    to_store = {it.row: it for it in chosen_rows if it.row not in unseen}
+    needed = (files.by_name[name] for name in reports.files_to_upload(report, to_store.values()))
+    done = named_files.by_fingerprint(uploaded)
+    if unsent_files := {it.fingerprint: it for it in needed if it.fingerprint not in done}:
+        raise UploadsNeeded(list(unsent_files.values()))
     left = [outcome for _, outcome in in_order[start:]]
     rows = next(batches.chunks(to_store[it.row] for it in left if it.row in to_store), ())
     stored = {it.row: it for it in importing.run(replace(_batch(file), rows=rows), actor).items}
@@ -91,7 +123,7 @@ def _batch(file: FileImport) -> Batch:
 
 
 def _reading_stamp(file: FileImport) -> str:
-    return ids.derived(repr((file.account, file.reading)))
+    return ids.derived(repr((file.account, file.reading, *file.chosen)))
 
 
 def _stamp(outcome: Outcome) -> str:

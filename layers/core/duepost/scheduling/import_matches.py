@@ -19,7 +19,7 @@ from duepost.model.imported import Editable
 from duepost.model.post import SLOT_HOLDING, Post
 from duepost.model.requests import NewPost
 from duepost.model.timing import time_problem
-from duepost.scheduling import changing, idempotency, references
+from duepost.scheduling import changing, idempotency, import_files, references
 from duepost.schemas.imports import (
     BatchRow,
     Change,
@@ -114,7 +114,7 @@ def difference(
     if post.state not in SLOT_HOLDING or (by_key and imported.is_edited(post)):
         return None
     try:
-        values = _values(row, post, actor)
+        values = _values(row, post, actor, by_key)
     except Invalid:
         if by_key:
             return None  # A limit may have been tightened since it was imported.
@@ -125,6 +125,17 @@ def difference(
     stale = row.exported_revision is not None and imported.is_edited(post, row.exported_revision)
     text = post.contents[0].text
     return values, Match(post.id, post.revision, text, now.scheduled_at, changes, stale)
+
+
+def changed_files(row: BatchRow, post: Post) -> tuple[str, ...]:
+    """For the row that made this post. After an edit, its files say nothing of the row's."""
+    if row.weight == 1 or imported.is_edited(post):
+        return ()
+    try:
+        request = decode({**row.post, "account": post.account}, NewPost)
+    except Invalid:
+        return ()
+    return import_files.not_in(post.contents, request)
 
 
 def updated(post: Post, values: Editable, seen: Update, actor: Actor, dry_run: bool) -> Post:
@@ -141,11 +152,12 @@ def changed_meanwhile() -> Conflict:
     return Conflict("Its post was changed after the preview, so it was not updated.")
 
 
-def _values(row: BatchRow, post: Post, actor: Actor) -> Editable:
+def _values(row: BatchRow, post: Post, actor: Actor, by_key: bool) -> Editable:
     request, now = decode({**row.post, "account": post.account}, NewPost), Editable.of(post)
     at = request.scheduled_at
     stays = not at or (not post.untimed and abs(at - post.scheduled_at) < _SAME_TIME)
     request = validation.checked(replace(request, scheduled_at=None), clock.now())
+    request = import_files.with_uploads_of(post.contents, request, by_key=by_key)
     request = references.resolved(request, post.account, actor, post.contents)
     # Only an export is known to have had the labels, so only there does a blank clear them.
     has_labels = request.labels or row.exported_revision is not None
@@ -176,4 +188,5 @@ def _changes(old: Editable, new: Editable) -> tuple[Change, ...]:
 
 
 def _sketch(post: Post) -> Sketch:
-    return Sketch.of(post.id, None if post.untimed else post.scheduled_at, post.contents[0])
+    first, *further = post.contents
+    return Sketch.of(post.id, None if post.untimed else post.scheduled_at, first, further)

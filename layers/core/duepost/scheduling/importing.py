@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from msgspec.structs import replace
+
 from duepost import clock, parallel
 from duepost.access import policy
 from duepost.decoding import decode
-from duepost.errors import Conflict, Forbidden, Invalid
-from duepost.media import retention
+from duepost.errors import Conflict, DuepostError, Forbidden, Invalid
+from duepost.media import retention, uploads
 from duepost.model import imported, validation
 from duepost.model.account import Account
 from duepost.model.actor import Actor
@@ -43,7 +45,8 @@ def run(batch: Batch, actor: Actor) -> Imported:
     """Each row stands alone, and a repeat of the batch makes no second post."""
     _require_in_bounds(batch.rows)
     work = _Work(batch, account_for(batch.account, actor), actor)
-    work.sort_rows()
+    with uploads.sharing_time():
+        work.sort_rows()
     work.give_slots()
     work.finish()
     return Imported(
@@ -77,7 +80,9 @@ class _Work:
                 else:
                     request = self._build(row, withdrawn.get(row.row))
                     if row.row in self.new and not row.as_new:
-                        unsure.append(Sketch.of(str(row.row), request.scheduled_at, request))
+                        unsure.append(
+                            Sketch.of(str(row.row), request.scheduled_at, request, request.replies)
+                        )
         taken = {each.post.id for each in known.values()} | {it.id for it in self.new.values()}
         alike = import_matches.alike_posts(
             unsure, self.account, taken, self.import_id, self.batch.dry_run
@@ -138,13 +143,18 @@ class _Work:
 
     def _compare(self, row: BatchRow, post: Post, by_key: bool) -> None:
         found = import_matches.difference(row, post, self.actor, by_key=by_key)
+        changed = import_matches.changed_files(row, post) if by_key else ()
         if not found:
-            self.outcomes[row.row] = _outcome(row.row, post, "exists")
+            self.outcomes[row.row] = replace(
+                _outcome(row.row, post, "exists"), changed_files=changed
+            )
             return
         values, match = found
         if not row.update:
             result: Result = "exists" if by_key or match.stale else "matches"
-            self.outcomes[row.row] = _outcome(row.row, post, result, match)
+            self.outcomes[row.row] = replace(
+                _outcome(row.row, post, result, match), changed_files=changed
+            )
             return
         if any(post.id == before.id for before, _ in self.updates.values()):
             raise Conflict("Another row updates the same post.")
@@ -176,6 +186,11 @@ class _Work:
             yield
         except (Invalid, Forbidden, Conflict) as error:
             self.outcomes[number] = _refused(number, error)
+        except uploads.NotConverted as error:
+            # Refusals come first, or files that are slow to refuse would use up every try.
+            if not any(outcome.errors for outcome in self.outcomes.values()):
+                raise
+            self.outcomes[number] = _refused(number, error)
 
 
 def _require_in_bounds(rows: tuple[BatchRow, ...]) -> None:
@@ -191,6 +206,6 @@ def _outcome(number: int, post: Post, result: Result, match: Match | None = None
     )
 
 
-def _refused(number: int, error: Invalid | Forbidden | Conflict) -> Outcome:
+def _refused(number: int, error: DuepostError) -> Outcome:
     problems = error.problems if isinstance(error, Invalid) else [error]
     return Outcome(number, "refused", errors=tuple(map(str, problems)))

@@ -1,7 +1,7 @@
 """What an import sends, a batch at a time, what it is told of each row, and past imports."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -9,11 +9,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from duepost import ids
-from duepost.model import media_links
+from duepost.model import fingerprints, media_links
 from duepost.model.content import UPLOAD_SCHEME, Content
 from duepost.model.post import State
 from duepost.model.requests import Moment, NewPost, PageQuery
 from duepost.model.shapes import Strict
+from duepost.model.text import MAX_LENGTH
 
 MAX_ROWS = 20_000
 
@@ -100,6 +101,10 @@ class Outcome(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
     match: Match | None = None
+    changed_files: Annotated[
+        tuple[str, ...],
+        Meta(description="The fingerprints of an existing row's files that its post lacks."),
+    ] = ()
 
 
 class Imported(Struct):
@@ -114,20 +119,31 @@ class Sketch(Struct, frozen=True):
     # None for one that has no time of its own.
     at: datetime | None
     text: str
-    # A digest of the media's addresses.
+    # A digest of the media's addresses, or of its files' fingerprints.
     media: str
+    # How the further parts go on from `text`, until the two are as long as one part can be.
+    rest: str = ""
 
     @classmethod
-    def of(cls, id: str, at: datetime | None, first: Content | NewPost) -> "Sketch":
-        text = " ".join(unicodedata.normalize("NFKC", first.text).casefold().split())
+    def of(
+        cls, id: str, at: datetime | None, first: Content | NewPost, further: Sequence[Content] = ()
+    ) -> "Sketch":
+        text = _plain(first.text)
+        rest = _plain(" ".join(part.text for part in further))[: max(0, MAX_LENGTH - len(text))]
         # A post of an earlier release holds its links as they were typed.
-        urls = " ".join(media_links.tidy(item).url for item in first.media)
-        return cls(id, at, text, urls and ids.derived(urls))
+        urls = " ".join(
+            fingerprints.of_url(it.url) or media_links.tidy(it).url for it in first.media
+        )
+        return cls(id, at, text, urls and ids.derived(urls), rest)
 
     @classmethod
     def of_request(cls, row: int, request: Mapping[str, Any]) -> "Sketch":
         post = msgspec.convert(request, NewPost)
-        return cls.of(str(row), post.scheduled_at, post)
+        return cls.of(str(row), post.scheduled_at, post, post.replies)
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 class WaitingQuery(Strict, frozen=True):

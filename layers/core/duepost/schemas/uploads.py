@@ -5,9 +5,12 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from duepost.model import fingerprints
 from duepost.model.shapes import Strict
 
 MAX_NAME = 255
+
+Fingerprint = Annotated[str, Meta(pattern=rf"^{fingerprints.PATTERN}$(?!\n)")]
 
 
 class UploadForm(Struct, frozen=True):
@@ -34,3 +37,7 @@ class NewUpload(Strict, frozen=True):
     content_type: Annotated[
         str, Meta(max_length=100, description="Such as image/heic. If empty, the name tells it.")
     ]
+    fingerprint: Annotated[
+        Fingerprint | None,
+        Meta(description="Of the content. With it, an import knows a post that has this file."),
+    ] = None

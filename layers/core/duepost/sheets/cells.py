@@ -16,6 +16,20 @@ _FLAGS = dict.fromkeys(("true", "yes", "y", "1", "x", "wahr", "vrai", "verdadero
 _JSON = re.compile(r'\[\s*[{"\]]|\{\s*"')
 # A URL may hold a comma, so one splits only where another URL starts or a space follows.
 _BETWEEN_URLS = re.compile(r"[,;|\s]\s*(?=https?://|upload:)|(?<=[,;|])\s+|\n", re.I)
+_ENDING = (
+    r"\.(?:jpe?g|jfif|png|hei[cf]|hif|webp|avif|tiff?|mp4|m4v|mov"
+    r"|gif|bmp|svg|pdf|webm|avi|mkv)"  # These are refused, but still end a name.
+)
+_SCHEME = r"(?:https?://|upload:)"
+_LAST = rf"(?=[,;|\s]{_SCHEME}|\n|\Z)"
+# A URL ends as above, or at a space after its file's name. A file's name may hold spaces and
+# commas, so it goes on to its ending.
+_MEDIA_ITEM = re.compile(
+    rf"{_SCHEME}.*?(?:{_ENDING}(?:\?\S{{0,2048}})?(?= )|(?=[,;|]\s|\s\s)|{_LAST})"
+    rf"|[^,;|\s].*?(?:{_ENDING}(?=[,;|\s])|(?=\|)|{_LAST})",
+    re.I,
+)
+_NAME_IN_URL = re.compile(rf"{_SCHEME}.*?{_ENDING}[,;|]", re.I)
 _LIST_SEPARATOR = "||"
 # The time of a draft that has none. A blank would ask for a slot.
 ON_APPROVAL = "on approval"
@@ -43,7 +57,7 @@ def read(field: str, cell: str) -> Any:
         case inspect.StructType(fields=fields):
             return {fields[0].name: cell}
     if field == "media":
-        return [{"url": url} for url in urls(cell)]
+        return [{"url": item.strip().rstrip(",;| \t")} for item in _MEDIA_ITEM.findall(cell)]
     if field == "replies":
         return [{"text": text} for text in items(cell) if text]
     separator = next((mark for mark in (_LIST_SEPARATOR, "\n", "|") if mark in cell), ",")
@@ -84,6 +98,11 @@ def items(cell: str) -> list[str]:
 def urls(cell: str) -> list[str]:
     pieces = _BETWEEN_URLS.split(re.sub(r"\s{2,}", "\n", cell))
     return [url for piece in pieces if (url := piece.strip(",;| \t"))]
+
+
+def may_hold_name(url: str) -> bool:
+    """Whether a file's name seems to follow the URL with no space between."""
+    return _NAME_IN_URL.match(url) is not None
 
 
 def _from_json(cell: str) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from heapq import nsmallest
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from duepost.schemas.imports import Sketch
@@ -39,6 +40,29 @@ _RULES = (
 
 def pair(rows: Iterable[Sketch], posts: Iterable[Sketch]) -> dict[int, str]:
     """The id of the post for each row that has one, by row number. No post is given twice."""
+    by_row, by_id = {row.id: row for row in rows}, {post.id: post for post in posts}
+    pairs = _pair_all(by_row.values(), by_id.values())
+    taken = set(pairs.values())
+    rows_left = [row for row in by_row.values() if row.id not in pairs]
+    posts_left = [post for post in by_id.values() if post.id not in taken]
+    # One text may have been cut in other places, by hand or by an earlier release.
+    if any(it.rest for it in rows_left + posts_left):
+        uncut = _pair_all(map(_uncut, rows_left), map(_uncut, posts_left))
+        pairs |= {row: id for row, id in uncut.items() if _begin_alike(by_row[row], by_id[id])}
+    return {int(row): post_id for row, post_id in pairs.items()}
+
+
+def _uncut(sketch: Sketch) -> Sketch:
+    return replace(sketch, text=f"{sketch.text} {sketch.rest}".strip())
+
+
+def _begin_alike(one: Sketch, other: Sketch) -> bool:
+    """Otherwise a long reply that many posts share would make them all alike."""
+    shorter, longer = sorted((one.text, other.text), key=len)
+    return bool(shorter) and fuzz.ratio(shorter, longer[: len(shorter)]) >= _AT_OTHER_TIME
+
+
+def _pair_all(rows: Iterable[Sketch], posts: Iterable[Sketch]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     # In order of time, so that a text which recurs keeps its order when all its rows have moved.
     rows_left, posts_left = sorted(rows, key=_time), sorted(posts, key=_time)
@@ -48,7 +72,7 @@ def pair(rows: Iterable[Sketch], posts: Iterable[Sketch]) -> dict[int, str]:
             taken = set(pairs.values())
             rows_left = [row for row in rows_left if row.id not in pairs]
             posts_left = [post for post in posts_left if post.id not in taken]
-    return {int(row): post_id for row, post_id in pairs.items()}
+    return pairs
 
 
 def _pair_by(rule: _Rule, rows: list[Sketch], posts: list[Sketch]) -> dict[str, str]:

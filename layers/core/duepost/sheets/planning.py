@@ -14,7 +14,7 @@ from duepost.errors import Invalid
 from duepost.model import validation, warnings
 from duepost.model.requests import NewPost
 from duepost.model.timing import PAST_TOLERANCE
-from duepost.sheets import dates, row_keys, tables
+from duepost.sheets import dates, file_names, named_files, row_keys, tables
 from duepost.sheets.layouts import Heading, UnknownColumns
 from duepost.sheets.post_rows import PostRow
 from duepost.sheets.reading import Reading
@@ -67,6 +67,8 @@ class Plan:
     """Valid, but their time has passed. Each is the error PAST unless it was imported before."""
     skipped: list[SkippedRow] = field(default_factory=list)
     errors: list[RowError] = field(default_factory=list)
+    files: dict[int, list[str]] = field(default_factory=dict)
+    """By row, the names of its files. A bad row's are here too, so that all are reported."""
 
 
 def plan(data: bytes, reading: Reading, *, account: TargetAccount, now: datetime) -> Plan:
@@ -206,9 +208,17 @@ def _plan_row(
     is_past = at is not None and at < now - PAST_TOLERANCE
     request = post_row.fields() | {"account": account.id}
     request |= {"scheduled_at": at} if at else {"next_slot": not post_row.is_untimed}
+    request = NewPost.spelled_out(request)
+    names = named_files.names_in(request)
+    for name in names:
+        if refused := file_names.problem(name):
+            post_row.add_error(f"media: {refused}")
+        else:
+            result.files.setdefault(post_row.number, []).append(name)
     try:
-        written = decode(request, NewPost)
-        post = validation.checked(written, at if at and is_past else now)
+        written = decode(named_files.for_key(request) if names else request, NewPost)
+        to_send = decode(named_files.with_unread(request), NewPost) if names else written
+        post = validation.checked(to_send, at if at and is_past else now)
     except Invalid as invalid:
         for problem in invalid.problems:
             post_row.add_error(str(problem))

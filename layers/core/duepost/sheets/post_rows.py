@@ -34,6 +34,7 @@ class PostRow:
     def __init__(self, row: Row, layout: Layout) -> None:
         self.number = row.number
         self.errors: list[RowError] = []
+        self._joined_urls = False
         self._filled: dict[str, list[tuple[Column, str]]] = {}
         for column in layout.columns:
             found = self._filled.setdefault(column.role, [])
@@ -72,6 +73,8 @@ class PostRow:
             yield "The text seems to hold other rows of the file. Is a quote left open?"
         if self["state"].lower() not in ("", *_READY_STATES, *_DRAFT_STATES):
             yield f'The status {self["state"][:40]!r} does not hold the post back; "draft" would.'
+        if self._joined_urls:
+            yield "A media URL seems to run on into a file's name. If so, put a space between them."
         if lost := len(self._labels) - len(self.labels):
             yield (
                 f"{lost} of its labels are left out. A post has up to {MAX_LABELS}, "
@@ -152,6 +155,7 @@ class PostRow:
                 untyped = not cells.is_json(cell) and not _HAS_EXTENSION.match(item["url"])
                 if untyped and column.role in _TYPE_BY_ROLE:
                     item["type"] = _TYPE_BY_ROLE[column.role]
+                self._joined_urls |= not cells.is_json(cell) and cells.may_hold_name(item["url"])
                 media.append(item)
                 numbered.setdefault(column.number or len(media), item)
         for column, cell in self._filled.get("alt_texts", ()):

@@ -12,7 +12,7 @@ def start_upload(body: NewUpload, actor: Actor) -> UploadForm:
 
     Once the file is sent, give the reference as the `url` of a media item.
     """
-    return uploads.start(body.name, body.size, body.content_type, actor)
+    return uploads.start(body.name, body.size, body.content_type, actor, body.fingerprint)
 
 
 @route("POST", "/v1/uploads/{reference}/check", "upload")
