@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 import unicodedata
 from pathlib import Path
 
@@ -124,6 +126,14 @@ def test_a_name_that_two_files_could_have_is_refused_unless_it_is_exact(folder, 
         pytest.skip("This file system ignores case.")
     [(row, message)] = errors(run(",Exact,Loaf.jpg\n,Unclear,LOAF.jpg", "--dry-run"))
     assert row == 3 and "could be Loaf.jpg or loaf.jpg" in message
+
+
+def test_an_accented_name_is_found_in_an_ascii_locale(folder):
+    put(folder, {"crème.jpg": picture()})
+    code = "from duepost.client.folder import *; Folder(Path()).locate('CR\\xc8ME.jpg')"
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run([sys.executable, "-c", code], cwd=folder, env=os.environ | locale)
+    assert done.returncode == 0
 
 
 def test_standard_input_says_why_it_cannot_name_files(cli):

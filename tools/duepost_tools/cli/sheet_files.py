@@ -54,7 +54,7 @@ class SheetFiles:
                 self._fit.add(file.fingerprint)
 
         # The largest photo takes several hundred MB to convert, so they go one at a time.
-        self._each("Checking files", check, [it for it in names if it not in self._problems], 1)
+        self._each("Checking files", check, [it for it in names if it not in self._problems])
         return self._problems
 
     def upload(self, client: Client, names: Collection[str]) -> list[str]:
@@ -69,14 +69,14 @@ class SheetFiles:
                 raise Invalid.at("file", f"{name} changed during the import. Import it again.")
             references.append(reference)
 
-        self._each("Uploading files", send, one_of_each.values())
+        self._each("Uploading files", send, one_of_each.values(), AT_ONCE)
         for name in names:
             if problem := self._problems.get(one_of_each[self._files[name].fingerprint]):
                 self._problems[name] = problem
         return references
 
     def _each(
-        self, label: str, work: Callable[[str], None], names: Collection[str], lanes: int = AT_ONCE
+        self, label: str, work: Callable[[str], None], names: Collection[str], lanes: int = 1
     ) -> None:
         if not (left := deque(names)):
             return

@@ -8,6 +8,11 @@ from duepost.errors import Invalid
 from duepost.sheets import file_names
 
 
+def readable(name: str) -> str:
+    """A file's name is UTF-8 whatever the locale says, but it need not be valid."""
+    return os.fsencode(name).decode(errors="replace")
+
+
 class Folder:
     def __init__(self, path: Path) -> None:
         self._root = path.resolve()
@@ -33,12 +38,12 @@ class Folder:
         if folder not in self._listings:
             listing = defaultdict(list)
             for entry in os.listdir(folder):
-                listing[file_names.spelling(entry)].append(entry)
+                listing[file_names.spelling(readable(entry))].append(entry)
             self._listings[folder] = listing
         found = file_names.closest(step, self._listings[folder].get(file_names.spelling(step), ()))
         if not found:
             problem = f"There is no file {name} in the spreadsheet's folder."
             raise Invalid.at("file", f"{problem} A URL starts with https://.")
         if len(found) > 1:
-            raise Invalid.at("file", file_names.unclear(name, found))
+            raise Invalid.at("file", file_names.unclear(name, map(readable, found)))
         return found[0]

@@ -11,6 +11,7 @@ import httpx
 
 from duepost.client.connection import Connection, broken_by, path, with_retries
 from duepost.client.errors import NoAnswer
+from duepost.client.folder import readable
 from duepost.errors import DuepostError, Invalid, Problem
 from duepost.model import fingerprints
 from duepost.schemas.uploads import CheckedUpload, NewUpload, UploadForm
@@ -97,8 +98,7 @@ def _opened(where: Path, name: str) -> Iterator[BinaryIO]:
 
 def _inspected(where: Path, *, whole: bool) -> File:
     """A video is always judged here, since that is quick and its upload is not."""
-    name = os.fsencode(where.name).decode(errors="replace")  # It need not be valid Unicode.
-    file = identified(where, name)
+    file = identified(where, readable(where.name))
     if whole or file.format.type == "video":
         check(file)
     return file

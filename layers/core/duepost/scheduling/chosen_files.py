@@ -23,6 +23,10 @@ class Chosen(Struct, frozen=True):
     problem: str | None = None
 
 
+# Files of one spelling, each with the part of its path that has it.
+_Alike = list[tuple[str, Chosen]]
+
+
 class ChosenFiles:
     """A `named_files.Source`."""
 
@@ -34,29 +38,28 @@ class ChosenFiles:
         self.missing: dict[str, None] = {}
 
     def find(self, names: Collection[str]) -> Mapping[str, Found]:
-        # The chosen folder may be the spreadsheet's, or one in it.
-        within, whole = self._by_spelling(1), self._by_spelling(0)
-        last_steps = Counter(map(_last_step, set(map(file_names.spelling, names))))
+        spellings = set(map(file_names.spelling, names))
+        last_steps = Counter(map(_last_step, spellings))
+        # The chosen folder may be the spreadsheet's, or one that the names begin with.
+        whole = _by_spelling(self._chosen, 0)
+        unnamed = [it for it in self._chosen if file_names.spelling(it.path) not in spellings]
+        within = _by_spelling(unnamed, 1)
         found = {}
         for name in names:
             spelling = file_names.spelling(name)
-            alike = within.get(spelling) or whole.get(spelling)
+            places = [within[spelling], whole[spelling]]
             # A file that is chosen by itself comes without its folder.
-            if not alike and last_steps[_last_step(spelling)] == 1:
-                alike = whole.get(_last_step(spelling))
-            if not alike:
-                continue
-            if len(paths := file_names.closest(name, alike)) > 1:
-                self._problems[name] = file_names.unclear(name, paths)
-                continue
-            self.by_name[name] = file = alike[paths[0]]
+            if last_steps[_last_step(spelling)] == 1:
+                places.append(whole[_last_step(spelling)])
             try:
-                declared = limits.check_declared(name, file.size, file.type)
-                found[name] = Found(file.fingerprint, declared.ending, declared.type)
+                if file := _one_of(places, name):
+                    self.by_name[name] = file
+                    declared = limits.check_declared(name, file.size, file.type)
+                    found[name] = Found(file.fingerprint, declared.ending, declared.type)
+                    if file.problem:
+                        self._problems[name] = file.problem
             except Invalid as invalid:
                 self._problems[name] = invalid.problems[0].text
-            if file.problem:
-                self._problems[name] = file.problem
         return found
 
     def problems(self, names: Collection[str]) -> Mapping[str, str]:
@@ -64,12 +67,24 @@ class ChosenFiles:
         self.missing |= dict.fromkeys(missing)
         return self._problems | {name: f"{name} is not among the chosen files." for name in missing}
 
-    def _by_spelling(self, folders_left_out: int) -> dict[str, dict[str, Chosen]]:
-        index: dict[str, dict[str, Chosen]] = defaultdict(dict)
-        for file in self._chosen:
-            path = "/".join(file_names.steps(file.path)[folders_left_out:])
-            index[file_names.spelling(path)][path] = file
-        return index
+
+def _by_spelling(files: Sequence[Chosen], folders_left_out: int) -> dict[str, _Alike]:
+    index: dict[str, _Alike] = defaultdict(list)
+    for file in files:
+        path = "/".join(file_names.steps(file.path)[folders_left_out:])
+        index[file_names.spelling(path)].append((path, file))
+    return index
+
+
+def _one_of(places: Sequence[_Alike], name: str) -> Chosen | None:
+    """A file that was chosen in place of a refused one comes before that."""
+    usable = [[it for it in alike if not it[1].problem] for alike in places]
+    alike = next(filter(None, [*usable, *places]), [])
+    paths = file_names.closest(name, (path for path, _ in alike))
+    files = [file for path, file in alike if path in paths]
+    if len({file.fingerprint for file in files}) > 1:
+        raise Invalid.at("file", file_names.unclear(name, (file.path for file in files)))
+    return files[0] if files else None
 
 
 def _last_step(spelling: str) -> str:

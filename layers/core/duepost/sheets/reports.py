@@ -185,7 +185,11 @@ def rows_to_store(
 
 
 def store(
-    previewed: ImportReport, choices: Choices, batch: Batch, send: Send, uploaded: Iterable[str]
+    previewed: ImportReport,
+    choices: Choices,
+    batch: Batch,
+    send: Send,
+    uploaded: Iterable[str] = (),
 ) -> ImportReport:
     """With a batch that is a dry run, it shows what the choices would do."""
     return _run(previewed, rows_to_store(previewed, choices, uploaded), batch, send)

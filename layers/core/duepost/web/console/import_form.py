@@ -4,11 +4,14 @@ from base64 import b64encode
 from collections import Counter
 from typing import Annotated, Any
 
+import msgspec
 from flask import request
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from duepost.decoding import decode
+from duepost.errors import Invalid
+from duepost.scheduling.chosen_files import Chosen
 from duepost.schemas.imports import ImportId
 from duepost.sheets.dates import DateOrder
 from duepost.sheets.layouts import UNUSED
@@ -23,9 +26,9 @@ ROLES = {
     "date": "Date and time",
     "time": "Time of day",
     "timezone": "Time zone",
-    "media": "Media URLs",
-    "images": "Image URLs",
-    "videos": "Video URLs",
+    "media": "Media URLs or files",
+    "images": "Image URLs or files",
+    "videos": "Video URLs or files",
     "alt_texts": "Alt texts",
     "replies": "Replies",
     "link": "Link",
@@ -64,6 +67,9 @@ class ImportForm(Struct, frozen=True):
     encoding: str | None = None
     name: str = ""
     data: bytes = b""
+    # The files that were chosen beside it, as JSON, and the references of those that have arrived.
+    chosen: str = ""
+    uploaded: str = ""
     import_id: ImportId | None = None
     # The receipt of the preview that was shown.
     shown: str = ""
@@ -78,6 +84,13 @@ class ImportForm(Struct, frozen=True):
     def reading(self, default_zone: str) -> Reading:
         columns = tuple((str(number), role) for number, role in sorted(self.column.items()))
         return Reading(self.timezone or default_zone, self.date_order, self.encoding, columns)
+
+    @property
+    def files(self) -> tuple[Chosen, ...]:
+        try:
+            return msgspec.json.decode(self.chosen or "[]", type=tuple[Chosen, ...])
+        except (msgspec.DecodeError, RecursionError):
+            raise Invalid.at("chosen", "The list of files is damaged. Choose them again.") from None
 
     @property
     def choices(self) -> Choices:

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from duepost import ids
 from duepost.accounts import account_queries
+from duepost.media import limits
 from duepost.scheduling import file_imports, import_history, import_undoing
-from duepost.scheduling.file_imports import FileImport, PreviewOutdated
+from duepost.scheduling.file_imports import FileImport, PreviewOutdated, UploadsNeeded
 from duepost.schemas.imports import ImportQuery, Undo
 from duepost.sheets.encodings import UnsureEncoding
 from duepost.sheets.layouts import UnknownColumns
@@ -62,11 +63,16 @@ def preview_import() -> ResponseReturnValue:
 def store_import() -> ResponseReturnValue:
     form = import_form.sent()
     try:
-        progress = file_imports.store(_file(form), form.shown, form.choices, g.actor, form.start)
+        progress = file_imports.store(
+            _file(form), form.shown, form.choices, g.actor, form.start, form.uploaded.split()
+        )
+    except UploadsNeeded as needed:
+        return render("import_uploads.html", form=form, files=needed.files)
     except BadFile as error:
         return _bad_file(form, error)
     except PreviewOutdated as error:
-        return _preview(replace(form, start=0, choice={}), f"{error} Look it over again.")
+        why = "Not every file could be uploaded." if any(it.problem for it in form.files) else error
+        return _preview(replace(form, start=0, choice={}), f"{why} Look it over again.")
     form = form.adding(progress.totals)
     if progress.next is not None:
         return render(
@@ -126,7 +132,9 @@ def _said(form: ImportForm, notes: Mapping[str, tuple[str, str]]) -> list[str]:
 def _file(form: ImportForm) -> FileImport:
     account = account_queries.get(form.account, g.actor)
     reading = form.reading(account.timezone or times.zone().key)
-    return FileImport(form.import_id or ids.new(), account.id, form.name, form.data, reading)
+    return FileImport(
+        form.import_id or ids.new(), account.id, form.name, form.data, reading, form.files
+    )
 
 
 def _preview(form: ImportForm, alert: str | None = None) -> Response:
@@ -140,7 +148,7 @@ def _preview(form: ImportForm, alert: str | None = None) -> Response:
     form = replace(form, import_id=ids.new(), total={})
     file = _file(form)
     try:
-        report = file_imports.preview(file, g.actor)
+        report, files = file_imports.preview_with_files(file, g.actor)
     except BadFile as error:
         return _bad_file(form, error)
     query = ImportQuery(account=file.account)
@@ -150,6 +158,7 @@ def _preview(form: ImportForm, alert: str | None = None) -> Response:
         form=replace(form, shown=file_imports.receipt(file, report)),
         alert=alert,
         report=report,
+        missing=list(files.missing),
         read_in=file.reading.timezone,
         earlier=import_history.page(query, g.actor).items if report.matches else [],
         account=account_queries.get(file.account, g.actor),
@@ -186,4 +195,9 @@ def _chooser(
 
 
 def _options() -> dict[str, Any]:
-    return {"zones": zone_names(), "roles": import_form.ROLES, "encodings": import_form.ENCODINGS}
+    return {
+        "zones": zone_names(),
+        "roles": import_form.ROLES,
+        "encodings": import_form.ENCODINGS,
+        "endings": [ending for each in limits.FORMATS for ending in each.named],
+    }

@@ -1,4 +1,4 @@
-"""The two calls that the composer's script makes around sending a file straight to the bucket."""
+"""The two calls that the console's script makes around sending a file straight to the bucket."""
 
 from flask import g, request
 from flask.typing import ResponseReturnValue
@@ -12,7 +12,8 @@ from duepost.web.replies import json_reply
 def start_upload() -> ResponseReturnValue:
     form = request.form
     size = form.get("size", 0, type=int)
-    return json_reply(uploads.start(form.get("name", ""), size, form.get("type", ""), g.actor))
+    name, fingerprint = form.get("name", ""), form.get("fingerprint")
+    return json_reply(uploads.start(name, size, form.get("type", ""), g.actor, fingerprint))
 
 
 @page("POST", "/uploads/check", "upload")

@@ -5,57 +5,73 @@ const UPLOADS_AT_ONCE = 2;
 const waitingUploads = [];
 let runningUploads = 0;
 
+/** Runs `work` once fewer than `UPLOADS_AT_ONCE` others are running. */
+async function inTurn(work) {
+  if (runningUploads < UPLOADS_AT_ONCE) runningUploads++;
+  else await new Promise((resolve) => waitingUploads.push(resolve));
+  try {
+    await work();
+  } finally {
+    if (waitingUploads.length) waitingUploads.shift()();
+    else runningUploads--;
+  }
+}
+
 function enqueue(list, file) {
   const row = newRow(list);
   row.querySelector(".media-link").hidden = true;
   row.dataset.unfinished = "";
   row.querySelector("[role=status]").textContent = `Waiting to upload ${file.name}…`;
-  waitingUploads.push([row, file]);
-  if (runningUploads < UPLOADS_AT_ONCE) uploadWaiting();
-}
-
-async function uploadWaiting() {
-  runningUploads++;
-  while (waitingUploads.length) {
-    const [row, file] = waitingUploads.shift();
-    if (row.isConnected) await upload(row, file);
-  }
-  runningUploads--;
+  inTurn(() => row.isConnected && upload(row, file));
 }
 
 async function upload(row, file) {
-  const status = row.querySelector("[role=status]");
-  const onProgress = (share) => (status.textContent = `Uploading ${file.name}: ${Math.round(share * 100)}%`);
-  status.textContent = `Uploading ${file.name}…`;
+  const say = (words) => (row.querySelector("[role=status]").textContent = words);
   try {
-    const form = await ask("/uploads", { name: file.name, size: file.size, type: file.type });
-    const sent = await withRetries(() => send(form, file, onProgress, row));
-    if (!row.isConnected) return;
-    if (!sent || sent.status >= 300) throw new Error(`${file.name} did not arrive. Remove it and upload it again.`);
-    // The preview gets the reference only after this, so it shows the converted file.
-    status.textContent = `Converting ${file.name}…`;
-    await ask("/uploads/check", { reference: form.reference });
-    row.querySelector("[name$='.url']").value = form.reference;
+    const reference = await uploadFile(file, say, () => row.isConnected);
+    if (!reference) return;
+    row.querySelector("[name$='.url']").value = reference;
     row.querySelector("[name$='.name']").value = file.name;
     delete row.dataset.unfinished;
-    status.textContent = file.name;
+    say(file.name);
     changed();
   } catch (error) {
     row.classList.add("broken");
-    status.textContent = error.message;
+    say(error.message);
   }
 }
 
+/** Gives the reference once the file is converted, or nothing if it is no longer wanted. */
+async function uploadFile(file, say, isWanted, fingerprint) {
+  const onProgress = (share) => say(`Uploading ${file.name}: ${Math.round(share * 100)}%`);
+  say(`Uploading ${file.name}…`);
+  fingerprint ??= await fingerprintOf(file).catch(() => "");
+  const form = await ask("/uploads", { name: file.name, size: file.size, type: file.type, fingerprint });
+  const sent = await withRetries(() => send(form, file, onProgress, isWanted));
+  if (!isWanted()) return;
+  if (!sent || sent.status >= 300) throw new Error(`${file.name} did not arrive. Upload it again.`);
+  say(`Converting ${file.name}…`);
+  await ask("/uploads/check", { reference: form.reference });
+  return form.reference;
+}
+
+/** The same as in model/fingerprints.py. */
+async function fingerprintOf(file) {
+  const start = await new Blob([`${file.size}\n`, file.slice(0, 50 * 2 ** 20)]).arrayBuffer();
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", start), 0, 10);
+  return [...digest].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
 /** fetch can't report an upload's progress. */
-function send(form, file, onProgress, row) {
-  if (!row.isConnected) return Promise.resolve({ status: 0 });
+function send(form, file, onProgress, isWanted) {
+  if (!isWanted()) return Promise.resolve({ status: 0 });
   const body = new FormData();
   for (const [name, value] of Object.entries(form.fields)) body.append(name, value);
   body.append("file", file);
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     // A removed file must not keep the others waiting.
-    request.upload.onprogress = ({ loaded, total }) => (row.isConnected ? onProgress(loaded / total) : request.abort());
+    request.upload.onprogress = ({ loaded, total }) => (isWanted() ? onProgress(loaded / total) : request.abort());
     request.onloadend = () => (request.status ? resolve(request) : reject());
     request.open("POST", form.url);
     request.send(body);
