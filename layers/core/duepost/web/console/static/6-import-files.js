@@ -23,7 +23,7 @@ async function whileBusy(work) {
 on("change", "[data-choose]", async (input) => {
   const { form } = input;
   const choice = input.closest("[data-file-choice]");
-  const status = choice.querySelector("[role=status]");
+  const status = choice.querySelector("[aria-live]");
   const isMedia = (file) => choice.dataset.endings.split(" ").some((ending) => file.name.toLowerCase().endsWith(ending));
   const files = [...input.files].filter((file) => !file.webkitRelativePath || isMedia(file) || /^(image|video)/.test(file.type));
   input.value = "";
