@@ -18,7 +18,7 @@ from tests.insights.steps import calls, report
 from tests.world import World
 
 SIZES = (100, 10_000)
-_SEEDS = 500
+_SEEDS = 1500
 
 
 def run() -> Iterator[Line]:
@@ -100,16 +100,17 @@ def _cost(posts_a_day: int) -> Line:
 
 
 def _best_times() -> Iterator[Line]:
-    sizes = (30, 120, 400)
-    noise = [histories.history(seed, posts) for posts in sizes for seed in range(_SEEDS)]
-    false = sum(bool(histories.suggested(each)) for each in noise) / len(noise)
+    sizes = (30, 60, 120, 400)
+    noise = [(seed, posts) for posts in sizes for seed in range(_SEEDS)]
+    false = sum(bool(histories.suggested(histories.history(*it))) for it in noise) / len(noise)
     yield at_most(
-        f"Best times suggested in {len(noise):,} histories of noise", false, 0.01, "{:.1%}"
+        f"Best times suggested in {len(noise):,} histories of noise", false, 0.01, "{:.2%}"
     )
-    for lift in (1.5, 2):
-        rates = [histories.rates(_SEEDS // 2, posts=posts, lift=lift) for posts in sizes]
+    for lift in (1.5, 2, 3):
+        rates = [histories.rates(_SEEDS // 6, posts=posts, lift=lift) for posts in sizes]
         right = "; ".join(f"{found:.0%}" for found, _ in rates)
         wrong = f"another hour in at most {max(other for _, other in rates):.1%}"
         yield Line(
-            f"An hour with {lift} times the views found in 30; 120; 400 posts", f"{right} ({wrong})"
+            f"An hour with {lift} times the views found in 30; 60; 120; 400 posts",
+            f"{right} ({wrong})",
         )

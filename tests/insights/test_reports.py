@@ -166,6 +166,7 @@ def test_the_report_command_writes_last_month_as_a_page_that_needs_nothing_else(
     assert not any(it in page for it in ("<script", "<link", "src=", "url(", "@import", 'href="/'))
     again = cli("report", "bakery")
     assert again.exit_code == 2 and "--force" in again.stderr
+    assert "no folder gone" in cli("report", "bakery", "-o", "gone/a.html").stderr
 
 
 def test_the_csv_keeps_text_as_text_and_an_unknown_figure_empty(world, cli, tmp_path):

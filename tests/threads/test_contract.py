@@ -75,6 +75,7 @@ def threads_says(world, monkeypatch):
 
 
 def test_a_post_goes_out_on_the_recorded_replies(world, threads_says):
+    world.disable_schedule("Keeper")
     post_id = world.add(due_in=100)
     finished = {"id": "18000000000000011", "status": "FINISHED"}
     requests = threads_says(CREATED, finished, QUOTA, finished, PUBLISHED, PERMALINK)

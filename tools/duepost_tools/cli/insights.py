@@ -88,7 +88,11 @@ def best_times(account: str, add_slots: bool, as_json: bool) -> None:
     else:
         say(_best_times(report.best_times, report.timezone))
     if add_slots and rules:
-        client.accounts.set_slots(account, [*client.accounts.slots(account).slots, *rules])
+        schedule = client.accounts.slots(account)
+        if not schedule.timezone:
+            fix = f"duepost account slots {report.username} --timezone ZONE"
+            raise click.ClickException(f"Slots need a time zone. Run `{fix}`, then this again.")
+        client.accounts.set_slots(account, [*schedule.slots, *rules])
     if add_slots:
         say(f"Added to the slots: {', '.join(rules) or 'nothing'}.", err=True)
 

@@ -55,6 +55,8 @@ def report(
     """
     if as_csv and as_json:
         raise click.UsageError("Give either --csv or --json.")
+    if file and not Path(file).parent.is_dir():
+        raise click.UsageError(f"There is no folder {Path(file).parent}.")
     is_csv = as_csv or (file or "").lower().endswith(".csv")
     ending, client = "json" if as_json else "csv" if is_csv else "html", connect()
     if all(value is None for value in period.values()):
