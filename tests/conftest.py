@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from duepost.notices.webhooks import upkeep
 from duepost.publishing import intake
+from duepost.scheduling import linked_posts
 from duepost.store import posts
 from duepost.threads import http
 from duepost_tools.cli import client
@@ -32,6 +33,7 @@ def make_world(monkeypatch):
             # What is left to chance on AWS is the same in each run. The simulation varies it.
             monkeypatch.setattr(intake, "OPEN_SECONDS", range(35, 36))
             monkeypatch.setattr(receiving, "short_batch", lambda most: min(most, 3))
+            linked_posts._known.cache_clear()  # Each test's fake gives the same ids.
             stack = resources.enter_context(in_memory(parameters))
             if webhook_url:
                 upkeep.adopt(webhook_url, webhook_secret)

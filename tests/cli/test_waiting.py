@@ -80,3 +80,9 @@ def test_a_timeout_exits_with_3_and_the_wait_can_be_taken_up_again(world, cli):
 def test_a_mistake_in_the_options_stores_nothing(world, cli, options):
     assert cli("post", "add", "Rye", *options).exit_code == 2
     assert world.ok(world.api.get("/v1/posts"))["items"] == []
+
+
+def test_a_post_that_was_deleted_gives_no_link(world, cli, post_in):
+    world.ok(world.act(post_id := post_in("published"), "delete"))
+    result = cli("post", "wait", post_id)
+    assert (result.exit_code, result.stdout) == (1, "") and "deleted" in result.stderr

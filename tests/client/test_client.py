@@ -217,3 +217,13 @@ def test_an_idempotency_key_need_not_be_ascii(world, client):
 def test_a_value_that_json_has_no_form_for_is_refused_before_it_is_sent(client, tmp_path):
     with pytest.raises(errors.Invalid, match="as a list"):
         client.schedule("bakery", media=tmp_path / "rye.jpg")
+
+
+def test_a_timeout_holds_while_the_api_does_not_answer(world, monkeypatch):
+    replies = [world.stack.transport().handle_request]
+    client = client_of(world, api=lambda r: replies.pop()(r) if replies else httpx.Response(503))
+    monkeypatch.setattr("time.sleep", world.run)
+    started = world.now
+    with pytest.raises(TimeoutError):
+        client.wait(world.add(due_in=600), timeout=2)
+    assert (world.now - started).total_seconds() < 3

@@ -1,13 +1,11 @@
 import pytest
 
-from duepost.scheduling import references
 from tests.media import steps
 from tests.world import replies
 
 
 @pytest.fixture
 def live(world):
-    references._ids_by_shortcode.cache_clear()  # Each test's fake gives the same ids.
     world.add("Rye", replies=replies("The recipe"))
     world.run(30)
     return list(world.fake.live)
@@ -64,12 +62,32 @@ def test_any_other_link_is_refused_with_the_reason(world, live, given, said):
 
 def test_a_link_is_looked_up_once_and_never_guessed(world, live):
     world.go_down()
-    assert create(world, quote_post_id=live[0].permalink).status_code == 503
+    assert "try again later" in create(world, quote_post_id=live[0].permalink).text
     world.fake.clear_faults()
+    world.skip(30)
     world.ok(create(world, quote_post_id=live[0].permalink))
     calls = len(world.fake.calls)
     world.ok(create(world, quote_post_id=live[0].permalink))
     assert len(world.fake.calls) == calls
+
+
+@pytest.mark.parametrize("is_down", [False, True])
+def test_links_that_are_not_found_cost_an_import_few_calls_and_only_their_rows(world, is_down):
+    if is_down:
+        world.go_down("list")
+    links = [{"quote_post_id": f"https://www.threads.com/@bakery/post/C{n}"} for n in range(20)]
+    posts = [{"text": "Rye", "draft": True, **link} for link in [*links, {}]]
+    rows = [{"row": n, "key": str(n), "post": post} for n, post in enumerate(posts)]
+    reply = world.ok(world.api.post("/v1/imports", json={"account": "bakery", "rows": rows}))
+    assert [each["result"] for each in reply["items"]] == ["refused"] * 20 + ["created"]
+    assert len(world.calls("list")) <= 4
+
+
+def test_a_link_to_a_post_that_has_just_gone_out_is_found(world, live):
+    assert create(world, quote_post_id="https://www.threads.com/t/unknown").status_code == 422
+    world.add("Oat")
+    world.run(10)
+    world.ok(create(world, quote_post_id=world.fake.live[-1].permalink))
 
 
 def test_an_upload_exists_for_a_key_once_a_post_within_its_reach_has_used_it(world):

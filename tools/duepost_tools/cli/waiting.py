@@ -74,8 +74,8 @@ def follow(
     posts = _outcomes(client, post_ids, timeout, as_json)
     if as_json:
         print_json({"items": posts, **more} if as_list else posts[0])
-    if any(post.state != "published" for post in posts):
-        has_failed = any(map(is_over, (post for post in posts if post.state != "published")))
+    if any(post.status != "published" for post in posts):
+        has_failed = any(map(is_over, (post for post in posts if post.status != "published")))
         raise click.exceptions.Exit(1 if has_failed else Unanswered.exit_code)
 
 
@@ -89,7 +89,7 @@ def _outcomes(
         except StillWaiting as waiting:
             post = waiting.post
         posts.append(post)
-        if post.state != "published":
+        if post.status != "published":
             say(_why_not(post), err=True)
         elif not as_json:
             say(post.parts[0].permalink or f"{post.id} is published. Threads gave no link yet.")

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Literal, Unpack
 
 from duepost.client import uploading, waiting
-from duepost.client.connection import Connection, path
+from duepost.client.connection import Connection, Unsendable, path
 from duepost.client.fields import FilterFields, NewPostOptions, PostFields, Time
 from duepost.model.post_view import PostView
 from duepost.model.record import MAX_PAGE
@@ -78,6 +78,8 @@ class Posts:
         **filter: Unpack[FilterFields],
     ) -> Iterator[PostView]:
         """Those that match, by scheduled time: all, or the first `limit`."""
+        if limit is not None and limit < 0:
+            raise Unsendable.at("limit", "It can't be negative.")
         query = {**filter, "order": order, "limit": limit and min(limit, MAX_PAGE)}
         found = self._connection.items(PostPage, path("posts"), query)
         return islice(found, limit and min(limit, sys.maxsize))
@@ -87,7 +89,10 @@ class Posts:
 
         After `timeout` seconds it raises `StillWaiting`, a `TimeoutError`.
         """
-        return waiting.follow(partial(self.get, post_id), timeout)
+        # The wait itself repeats a read, and so keeps to its timeout.
+        where = path("posts", post_id)
+        again = partial(self._connection.call, PostView, "GET", where, repeatable=False)
+        return waiting.follow(self.get(post_id), again, timeout)
 
     def edit(
         self, post_id: str, *, revision: int | None = None, **fields: Unpack[PostFields]

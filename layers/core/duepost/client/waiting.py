@@ -25,8 +25,8 @@ class StillWaiting(DuepostError, TimeoutError):
         self.post = post
 
 
-def follow(read: Callable[[], PostView], timeout: float | None) -> PostView:
-    started, post, heard_at = clock.now(), read(), clock.now()
+def follow(post: PostView, read: Callable[[], PostView], timeout: float | None) -> PostView:
+    started = heard_at = clock.now()
     while not is_over(post) or _awaits_link(post):
         pause = _pause(post)
         if timeout is not None:
