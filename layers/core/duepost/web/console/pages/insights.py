@@ -69,7 +69,7 @@ def download_report(name: str) -> ResponseReturnValue:
         raise Invalid.at("format", "A report's format is html or csv.")
     report = reporting.report(name, _query(_period(request.args)), g.actor, most=_MOST_IN_A_FILE)
     if report.cursor:
-        message = "This period has too many posts to download. Use `duepost report`, or fewer days."
+        message = f"A download holds at most {_MOST_IN_A_FILE:,} posts. Choose fewer days."
         raise Invalid.at("days", message)
     mimetype, write = _FILES[ending]
     reply = send_file(BytesIO(write(report)), mimetype, True, report_file.name(report, ending))
