@@ -175,7 +175,7 @@ def test_the_keeper_and_endless_refreshes_stay_under_a_tenth_of_the_budget(world
 
 
 def test_accounts_share_a_round_and_what_is_cut_short_goes_on(make_world):
-    world = make_world(replace(INSTANT, latency=2.5))
+    world = make_world(replace(INSTANT, latency=3))
     owners = [world.bakery, *(world.connect(f"shop{number}") for number in range(7))]
     for number in range(130):
         for owner in owners[:4]:
