@@ -1,15 +1,17 @@
-"""Times `duepost import` with a photo for each row: `python -m benchmarks.sheet_files`."""
+"""Times `duepost import` with a photo for each row."""
 
 import io
 import os
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.report import Line
 from benchmarks.served import DUEPOST, Served, served
 from duepost_tools.fake_threads import INSTANT
 
@@ -34,17 +36,12 @@ def seconds(stack: Served, sheet: Path, account: str, *options: str) -> float:
     return time.perf_counter() - began
 
 
-def main() -> None:
+def run() -> Iterator[Line]:
     with served(INSTANT) as stack:
         for count in 20, 200:
             with tempfile.TemporaryDirectory() as folder:
                 sheet, account = write_folder(Path(folder), count), stack.connect(f"shop{count}")
-                runs = {"dry run": ["--dry-run"], "import": [], "again": []}
+                runs = {"a dry run": ["--dry-run"], "the import": [], "again": []}
                 for name, options in runs.items():
-                    print(
-                        f"{count} photos, {name}: {seconds(stack, sheet, account, *options):.1f} s"
-                    )
-
-
-if __name__ == "__main__":
-    main()
+                    wait = seconds(stack, sheet, account, *options)
+                    yield Line(f"{count} rows with a 3-megapixel photo: {name}", f"{wait:.1f} s")
