@@ -15,6 +15,7 @@ from benchmarks import (
     lateness,
     media,
     report,
+    sheet_files,
     startup,
 )
 
@@ -26,6 +27,7 @@ _SECTIONS = {
     "ceiling": ("Model of a burst on AWS", ceiling.run),
     "commands": ("Commands", commands.run),
     "media": ("Converting media", media.run),
+    "sheet-files": ("Importing rows with files", sheet_files.run),
     "console": ("Console at {}; {:,} posts".format(*growth.SIZES), growth.console),
     "finding": ("Finding and changing at {}; {:,} posts".format(*growth.SIZES), finding.run),
     "insights": ("Insights at {}; {:,} posts".format(*insights.SIZES), insights.run),

@@ -11,6 +11,7 @@ from duepost_tools.assistant.tools import Tools
 from tests.client.wiring import client_of
 from tests.insights.steps import published, refresh
 from tests.scheduling import situations
+from tests.world import images
 
 
 class Assistant:
@@ -97,6 +98,11 @@ def test_a_repeated_call_makes_no_second_post(world, assistant, publisher):
     again = publisher.call("schedule_post", text="Rye", account=world.bakery.id, split=False)
     assert again["id"] == first["id"] and "copy_number" in again["note"]
     assert "earlier call" in assistant.refusal("schedule_post", account="bakery", text="Rye")
+    spelt_out = {"labels": [], "replies": [], "media": [], "topic_tag": None, "scheduled_at": None}
+    post = {"account": "bakery", "text": "Rye"}
+    assert publisher.call("schedule_post", **post, **spelt_out)["id"] == first["id"]
+    assert "earlier call" in publisher.refusal("schedule_post", **post, topic_tag="bread")
+    assert "a date and a time" in publisher.refusal("schedule_post", **post, scheduled_at="2h")
     world.run(60)
     assert world.live_texts == ["Rye"]
     publisher.call("schedule_post", account="bakery", text="Rye", copy_number=2)
@@ -110,7 +116,7 @@ def test_a_misspelt_time_does_not_publish_at_once(world, publisher):
 
 
 def test_a_time_is_in_the_accounts_zone_and_is_never_guessed(world, assistant):
-    post = {"account": "bakery", "text": "Rye", "scheduled_at": "2028-07-14T09:00:00"}
+    post = {"account": "bakery", "text": "Rye", "scheduled_at": "2028-07-14T09:00"}
     assert "no time zone" in assistant.refusal("schedule_post", **post)
     slots = {"timezone": "Asia/Tokyo", "slots": ["mon-sun 09:00"]}
     world.ok(world.api.patch("/v1/accounts/bakery/slots", json=slots))
@@ -121,6 +127,29 @@ def test_a_time_is_in_the_accounts_zone_and_is_never_guessed(world, assistant):
     assert free.endswith("T09:00:00+09:00")
     slotted = assistant.call("schedule_post", account="bakery", text="Oat", next_slot=True)
     assert datetime.fromisoformat(slotted["scheduled_at"]) == datetime.fromisoformat(free)
+
+
+def test_a_time_that_the_clocks_skip_is_pointed_out(world, assistant):
+    world.ok(world.api.patch("/v1/accounts/bakery/slots", json={"timezone": "Europe/Berlin"}))
+    post = {"account": "bakery", "text": "Rye", "scheduled_at": "2027-03-28T02:30"}
+    assert "03:30" in assistant.call("schedule_post", **post)["warnings"][0]
+
+
+def test_an_edit_loses_no_replys_media_and_leaves_no_old_ending(world, assistant):
+    post_id = world.add(draft=True, replies=[{"text": "One", "media": images(1)}, {"text": "Tow"}])
+    assistant.call("edit_post", post_id=post_id, replies=["One", "Two"])
+    first, second = world.get(post_id)["replies"]
+    assert (len(first["media"]), second["text"]) == (1, "Two")
+    assert "lost" in assistant.refusal("edit_post", post_id=post_id, replies=["Two"])
+    assert "would stay" in assistant.refusal("edit_post", post_id=post_id, text="New", split=True)
+
+
+def test_a_rejected_draft_is_corrected_and_sent_again(world, assistant):
+    post_id = assistant.call("schedule_post", account="bakery", text="Rye is free")["id"]
+    world.ok(world.act(post_id, "reject", reason="It is half price"))
+    assert "half price" in assistant.call("needs_attention")["drafts"][0]["error"]
+    edited = assistant.call("edit_post", post_id=post_id, text="Half price", resubmit=True)
+    assert (edited["status"], edited["text"]) == ("draft", "Half price")
 
 
 def test_checking_shows_the_parts_and_stores_nothing(world, assistant):

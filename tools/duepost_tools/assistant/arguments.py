@@ -11,8 +11,11 @@ from duepost.model.shapes import Strict
 Account = Annotated[str, Meta(description="A username or an id, from list_accounts.")]
 PostId = Annotated[str, Meta(description="A post's id, from search_posts or needs_attention.")]
 Time = Annotated[
-    datetime,
-    Meta(description="Such as 2027-03-14T09:00:00. Without an offset, in the account's zone."),
+    str,
+    Meta(
+        max_length=100,
+        description="Such as 2027-03-14T09:00. Without an offset, in the account's zone.",
+    ),
 ]
 Instant = Annotated[datetime, Meta(tz=True, description="With an offset: 2027-03-14T09:00:00Z.")]
 Text = Annotated[str, Meta(description="Up to 500 characters. For more, use replies or split.")]
@@ -77,6 +80,7 @@ class NewPost(Content, frozen=True, kw_only=True):
 
 class Edit(Content, frozen=True, kw_only=True):
     post_id: PostId
+    resubmit: Annotated[bool, Meta(description="Send a rejected draft for approval again.")] = False
 
 
 class Search(Strict, frozen=True):

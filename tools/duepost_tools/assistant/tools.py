@@ -1,8 +1,9 @@
 """What an assistant can do. A tool's docstring is its description."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, tzinfo
 from itertools import islice
 from typing import Any
 
@@ -14,6 +15,8 @@ from duepost.client import Client
 from duepost.errors import Conflict, Forbidden, Invalid
 from duepost.model.account_view import AccountView
 from duepost.model.post_view import PostView
+from duepost.timetext import relative, standalone
+from duepost.timetext.errors import BadTime
 from duepost_tools.assistant import summaries
 from duepost_tools.assistant.arguments import (
     Content,
@@ -82,11 +85,13 @@ class Tools:
     def check_post(self, given: NewPost) -> Summary:
         """Check a post against Threads' limits, and show it as it would be. It stores nothing."""
         account = self.client.accounts.get(given.account)
-        fields = _fields(given, account)
+        fields = _new_fields(given, account)
         # A draft, so that a key which may only write drafts can check any post.
         post = self.client.schedule(account.id, dry_run=True, draft=True, **fields)
         unstored = ("id", "state", "status")
-        return {name: it for name, it in summaries.of_post(post).items() if name not in unstored}
+        return {
+            name: it for name, it in _summary(post, given, account).items() if name not in unstored
+        }
 
     def schedule_post(self, given: NewPost) -> Summary:
         """Write a post for one account. Give scheduled_at or next_slot.
@@ -94,8 +99,11 @@ class Tools:
         The same call again gives the same post, never a second one. To change it, use edit_post.
         """
         account = self.client.accounts.get(given.account)
-        fields = _fields(given, account)
-        key = ids.derived(msgspec.json.encode([account.id, given.copy_number, fields]))
+        fields = _new_fields(given, account)
+        # Only what a reader would call the same post, since a repeated call may vary the rest.
+        urls = [item["url"] for item in fields.get("media", ())]
+        same = [account.id, fields.get("text", "").split(), urls, fields.get("scheduled_at")]
+        key = ids.derived(msgspec.json.encode([*same, given.copy_number]))
         try:
             post = self.client.schedule(
                 account.id,
@@ -106,18 +114,28 @@ class Tools:
         except Conflict as error:
             if error.type != "idempotency-key-reused":
                 raise
-            cause = "An earlier call made this post, and differed only in whether it is a draft."
-            raise Conflict(f"{cause} Find it with search_posts. {_AGAIN}") from None
-        return summaries.of_post(post) | _note(post)
+            cause = "An earlier call made a post with this text, media and time."
+            raise Conflict(f"{cause} Find it with search_posts, and edit it. {_AGAIN}") from None
+        return _summary(post, given, account) | _note(post)
 
     def edit_post(self, given: Edit) -> Summary:
         """Change a post that hasn't gone out. Fields that are left out stay."""
         post = self.client.get(given.post_id)
         if post.state != "draft" and not self.may_publish:
             raise Forbidden(f"This post is {post.state}, not a draft. {self.mode}")
-        fields = _fields(given, self.client.accounts.get(post.account))
+        account = self.client.accounts.get(post.account)
+        fields = _fields(given, account)
+        if "replies" in fields:
+            fields["replies"] = _with_texts(post, fields["replies"])
+        elif given.split and "text" in fields and post.replies:
+            cause = "The post's present replies would stay after the new parts."
+            raise Invalid.at("replies", f"{cause} Give those to keep, or [] for none.")
         # With the revision, a draft that is approved meanwhile stays as it was approved.
-        return summaries.of_post(self.client.edit(post.id, revision=post.revision, **fields))
+        if fields:
+            post = self.client.edit(post.id, revision=post.revision, **fields)
+        if given.resubmit:
+            post = self.client.resubmit(post.id, revision=post.revision)
+        return _summary(post, given, account)
 
     def retry_post(self, given: OnePost) -> Summary:
         """Publish a post that has failed, now. First put right the cause that it names."""
@@ -170,18 +188,48 @@ def _fields(given: Content, account: AccountView) -> dict[str, Any]:
     """Those that were given, as the API takes them."""
     plain = msgspec.to_builtins(given)
     fields = {name: plain[name] for name in Content.__struct_fields__ if name in plain}
-    if at := given.scheduled_at:
-        if not (at.tzinfo or account.timezone):
+    if given.scheduled_at:
+        fields["scheduled_at"] = _instant(given.scheduled_at, account).utc
+    if "media" in fields:
+        fields["media"] = [{"url": it} if isinstance(it, str) else it for it in fields["media"]]
+    return fields
+
+
+def _new_fields(given: Content, account: AccountView) -> dict[str, Any]:
+    """In a new post, an empty field is the same as none."""
+    return {name: value for name, value in _fields(given, account).items() if value}
+
+
+def _instant(text: str, account: AccountView) -> wallclock.Instant:
+    def zone() -> tzinfo:
+        if not account.timezone:
             cause = f"@{account.username} has no time zone."
             raise Invalid.at("scheduled_at", f"{cause} Ask the user, and add the offset.")
-        zone = wallclock.zone(account.timezone or "UTC")
-        try:
-            fields["scheduled_at"] = (
-                at.astimezone(UTC) if at.tzinfo else wallclock.to_utc(at, zone).utc
-            )
-        except OverflowError:
-            raise Invalid.at("scheduled_at", "This time is out of range.") from None
-    return fields
+        return wallclock.zone(account.timezone)
+
+    # A repeated call would mean another time by "2h", and so make another post.
+    if not relative.is_relative(text.strip().lower()):
+        with suppress(BadTime):
+            return standalone.parse(text, clock.now(), zone)
+    raise Invalid.at("scheduled_at", "Give a date and a time, as in 2027-03-14T09:00.")
+
+
+def _with_texts(post: PostView, texts: list[str]) -> list[Any]:
+    """The tools name only a reply's text, and must not drop its media or options."""
+    replies = msgspec.to_builtins(post.replies)
+    if not any(reply.media or reply.options for reply in post.replies):
+        return texts
+    if len(texts) != len(replies):
+        cause = "Some replies have media or options, which would be lost or misplaced."
+        raise Invalid.at("replies", f"{cause} Give one text for each of the {len(replies)}.")
+    return [reply | {"text": text} for reply, text in zip(replies, texts, strict=True)]
+
+
+def _summary(post: PostView, given: Content, account: AccountView) -> Summary:
+    summary = summaries.of_post(post)
+    if given.scheduled_at and (moved := _instant(given.scheduled_at, account).warning):
+        summary["warnings"] = [*post.warnings, moved]
+    return summary
 
 
 def _note(post: PostView) -> Summary:
