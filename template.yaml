@@ -260,8 +260,9 @@ Resources:
 
   Dispatcher:
     Type: AWS::Serverless::Function
+    DependsOn: Publisher
     Properties:
-      Description: Sends the posts that are nearly due to the queue
+      Description: Sends the posts that are nearly due to the queue, and makes the posts of series
       CodeUri: functions/dispatcher
       Timeout: 55
       LoggingConfig: {LogGroup: !Ref DispatcherLogs}
@@ -278,7 +279,11 @@ Resources:
               Action: dynamodb:Query
               Resource: !Sub ${Table.Arn}/index/due
             - Effect: Allow
-              Action: dynamodb:UpdateItem
+              Action:
+                - dynamodb:GetItem
+                - dynamodb:BatchGetItem
+                - dynamodb:PutItem
+                - dynamodb:UpdateItem
               Resource: !GetAtt Table.Arn
             - Effect: Allow
               Action: [sqs:SendMessage, sqs:GetQueueAttributes]

@@ -6,10 +6,13 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from duepost import clock
 from duepost.publishing import dispatch
+from duepost.scheduling.series import tick
 from duepost.telemetry import log
 
 
 @log.inject_lambda_context
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, int]:
     deadline = clock.after(milliseconds=context.get_remaining_time_in_millis())
-    return {"sent": dispatch.tick(deadline)}
+    sent = dispatch.tick(deadline)
+    tick.run(deadline)
+    return {"sent": sent}

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 import click
 
-from tests.simulation import contents, experiments
+from tests.simulation import contents, experiments, series
 from tests.simulation.run import stage
 
 TARGET = 0.985
@@ -113,6 +113,24 @@ def outages(stack, seeds):
             f"published with no help; {calls:.0f} failed calls in each outage"
         )
         violations += found
+    _finish(violations)
+
+
+@main.command("series")
+@click.option("--seeds", default=300, show_default=True)
+@click.option("--replay", "seed", type=int, help="Print this seed's every call.")
+@click.pass_obj
+def play_series(stack, seeds, seed):
+    """Edit, pause and end series under random faults. Then remove each of their safeguards."""
+    if seed is not None:
+        click.echo("\n".join(series.SeriesRun(stack, seed).play().lines()))
+        return
+    tally, violations = experiments.total(series.SeriesRun(stack, n).play() for n in range(seeds))
+    _show(tally)
+    for name, (_, harm) in series.SAFEGUARDS.items():
+        caught = series.first_catch(stack, name, range(1000))
+        click.echo(f"without the {name}: '{harm}' at seed {caught}")
+        violations += [f"removing the {name} went unnoticed"] * (caught is None)
     _finish(violations)
 
 

@@ -89,6 +89,24 @@ class Table:
         self._written(item.to_json()["Attributes"])
         return {}
 
+    def TransactWriteItems(self, request):
+        puts = [each["Put"] for each in request["TransactItems"]]
+        assert len(puts) <= 100
+        try:
+            for put in puts:
+                self._table.put_item(put["Item"], **_condition(put))
+        except ConditionalCheckFailed:
+            for done in puts[: puts.index(put)]:
+                key = done["Item"]["pk"]
+                if key["S"] in self.items:
+                    self._table.put_item(self.items[key["S"]])
+                else:
+                    self._moto.delete_item(self._table.name, {"pk": key})
+            raise refusal("TransactionCanceledException", "TransactWriteItems") from None
+        for put in puts:
+            self._written(put["Item"])
+        return {}
+
     def Query(self, request):
         index = self._indexes[request["IndexName"]]
         names, values = request["ExpressionAttributeNames"], request["ExpressionAttributeValues"]

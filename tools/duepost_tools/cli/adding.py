@@ -46,7 +46,7 @@ def add(
     if len(accounts) > 1:
         posts = client.crosspost(accounts, **body)
     else:
-        posts = [client.schedule("".join(accounts) or in_file or _only_account(client), **body)]
+        posts = [client.schedule("".join(accounts) or in_file or only_account(client), **body)]
     if options["wait"]:
         for post in posts:
             showing.outcome("Added", post, zone, as_json=False, err=True)
@@ -70,7 +70,7 @@ def _typed_time(options: Json) -> str | None:
     return f"{at} {options['timezone'] or ''}".strip() if relative.is_relative(at) else None
 
 
-def _only_account(client: Client) -> str:
+def only_account(client: Client) -> str:
     accounts = list(client.accounts.list())
     if not accounts:
         raise click.ClickException("No account is connected. Run `duepost account add`.")

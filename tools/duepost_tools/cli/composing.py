@@ -22,16 +22,16 @@ _NOT_FIELDS = {
     "self",
     "accounts",
     "post_id",
+    "series_id",
     "revision",
     "dry_run",
     "idempotency_key",
     "typed_time",
 }
 
-post_options = together(
+options_without_slots = together(
     click.option("--at", metavar="TIME", help='"2027-03-14 09:00", "friday 9am", 2h or now.'),
     times.timezone_option,
-    click.option("--next-slot", is_flag=True, help="Take the account's next free slot."),
     click.option("--media", multiple=True, metavar="URL|FILE", help="Repeat it for a carousel."),
     click.option("--alt", multiple=True, metavar="TEXT", help="One for each --media, in order."),
     click.option("--topic", help="The post's topic."),
@@ -53,6 +53,10 @@ post_options = together(
         help="The post as the API's JSON; - is standard input. Other options override it.",
     ),
     yes,
+)
+post_options = together(
+    click.option("--next-slot", is_flag=True, help="Take the account's next free slot."),
+    options_without_slots,
 )
 
 

@@ -17,6 +17,7 @@ options = together(
     click.option("--until", metavar="TIME", help="Scheduled before this; 2h is two hours ahead."),
     click.option("--search", "-q", metavar="WORDS", help="Holding these words, in any part."),
     click.option("--label", help="With this label."),
+    click.option("--series", metavar="ID", help="Made by this series."),
     times.timezone_option,
 )
 
@@ -31,5 +32,6 @@ def fields(given: Json) -> Json:
         "until": until and times.parse(until, zone, "--until"),
         "q": given["search"],
         "label": given["label"],
+        "series": given["series"],
     }
     return {name: value for name, value in found.items() if value is not None}

@@ -15,6 +15,7 @@ sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 UNEXPECTED = "Something unexpected went wrong"
 _COMMANDS = {
     "post": "cli.posts:post",
+    "series": "cli.series:series",
     "account": "cli.accounts:account",
     "import": "cli.sheets:import_posts",
     "imports": "cli.imports:imports",

@@ -148,6 +148,19 @@ class Story:
         for days, text in enumerate(("Rye, still warm.", "Market day.", "A class on shaping.")):
             self._add(text, scheduled_at=(tomorrow + timedelta(days=days)).isoformat())
         self._add("Should we bake bagels?", poll=["Yes", "Obviously"], draft=True)
+        self._call(
+            "POST",
+            "/v1/series",
+            account="bakery",
+            text="Rye Monday: the dark loaves are out at nine.",
+            rotation=[
+                "Spelt week begins. Ask for a taste.",
+                "The starter is a week older.",
+            ],
+            start=f"{clock.now():%Y-%m-%d}T09:00",
+            timezone="Europe/London",
+            rule="FREQ=WEEKLY;BYDAY=MO",
+        )
         self._break_item("crust", "INVALID_ASPEC_RATIO")
         self._until(self._add("Crumb shots.", media=_photos("crumb", "crust", "ear")), "failed")
 

@@ -13,6 +13,7 @@ from duepost.client.connection import Connection, Unsendable, path
 from duepost.client.imports import Imports
 from duepost.client.keys import Keys
 from duepost.client.posts import Posts
+from duepost.client.series import Series
 from duepost.client.uploading import FilePath, Watch
 from duepost.client.webhooks import Webhooks
 from duepost.schemas.health import Report, Status
@@ -40,6 +41,7 @@ class Client(Posts):
         self.bulk = Bulk(self._connection)
         self.imports = Imports(self._connection)
         self.keys = Keys(self._connection)
+        self.series = Series(self._connection)
         self.webhooks = Webhooks(self._connection)
 
     def upload(self, file: FilePath) -> str:

@@ -86,6 +86,7 @@ class FilterFields(TypedDict, total=False):
     until: Time | None
     q: str | None
     label: str | None
+    series: str | None
 
 
 class ChangeOptions(TypedDict, total=False):

@@ -26,9 +26,13 @@ from duepost.model.account import Account
 from duepost.model.actor import Actor
 from duepost.model.post import Post
 from duepost.model.record import Record
+from duepost.model.series import Series
 from duepost.notices.webhooks import upkeep
 from duepost.publishing import lookup
+from duepost.scheduling.series import planning
+from duepost.scheduling.series.recurrence import Recurrence
 from duepost.store import accounts, all_items, posts, webhooks
+from duepost.store import series as series_store
 from duepost.store.kinds import REPOSITORIES
 from duepost.store.repository import LaterFormat, Repository, Unreadable
 from duepost.store.webhooks import Webhooks
@@ -99,6 +103,8 @@ def restore(backup_table: str, taken_at: datetime, actor: Actor) -> RestoreSumma
             posts_of[record.account].append(record)
         elif isinstance(record, Account):
             _restore_account(record, summary)
+        elif isinstance(record, Series):
+            _restore_series(record, summary)
         elif isinstance(record, Webhooks):
             _restore_webhooks(record, summary)
         else:
@@ -138,6 +144,19 @@ def _restore_account(account: Account, summary: RestoreSummary) -> None:
         except tokens.NoToken as error:
             account = replace(account, sealed_token=None, token_dead=str(error))
     summary.count(bool(accounts.repo.put(replace(account, version=0))))
+
+
+def _restore_series(series: Series, summary: RestoreSummary) -> None:
+    """Its dates since the backup may have gone out as posts that the backup doesn't have."""
+    if _present(series_store.repo, series):
+        summary.count(False)
+        return
+    now = clock.now()
+    if series.state in ("active", "paused"):
+        why = "They came after the backup that was restored."
+        series = planning.skipping(series, Recurrence.of(series), now + timing.CLAIM_AHEAD, why=why)
+        series = replace(series, begins_after=now + timing.CLAIM_AHEAD, top_up_at=now)
+    summary.count(bool(series_store.repo.put(replace(series, version=0))))
 
 
 def _restore_webhooks(saved: Webhooks, summary: RestoreSummary) -> None:

@@ -162,7 +162,8 @@ def held(post: Post, wait: Wait, until: datetime, now: datetime, rules: Rules) -
     limit = timing.lateness_limit(post, rules)
     if wait == "outage" or not (post.doubt or post.has_live_part):
         until = min(until, limit + timedelta(seconds=1))
-    return replace(_gated(post, until, wait), backlog=post.backlog or wait in _HOLDS)
+    post = replace(post, waiting_for=wait, backlog=post.backlog or wait in _HOLDS)
+    return _gated(post, min(until, timing.not_after(post) or until), wait)
 
 
 def failed(post: Post, failure: Failure, now: datetime) -> Post:
@@ -172,6 +173,8 @@ def failed(post: Post, failure: Failure, now: datetime) -> Post:
 
 def missed(post: Post, now: datetime, rules: Rules) -> Post:
     message = f"Not published within {_in_words(rules.max_lateness)} of its time."
+    if timing.is_overtaken(post, now):
+        message = "Skipped, since the next date of its series came first."
     if cause := _WAITS[post.waiting_for] if post.waiting_for else post.error:
         message += f" {cause}"
     return failed(post, Failure(kind="missed", reason="late", message=message), now)

@@ -142,6 +142,9 @@ class PostFilter(Strict, frozen=True, kw_only=True):
         Meta(description='Holds all these words or "phrases", whatever their case and accents.'),
     ] = None
     label: Annotated[Label | None, Meta(description="Has this label.")] = None
+    series: Annotated[
+        Annotated[str, Meta(max_length=64)] | None, Meta(description="Made by this series.")
+    ] = None
 
 
 class PostQuery(PostFilter, frozen=True, kw_only=True):

@@ -13,24 +13,27 @@ _TERM = re.compile(r'"([^"]+)"|(\S+)')
 
 @dataclass(frozen=True)
 class Search:
-    """Both fields are folded. A post must hold every term, and have the label."""
+    """A post must hold every term, have the label, and be of the series. Words are folded."""
 
     terms: tuple[str, ...] = ()
     label: str | None = None
+    series: str | None = None
 
     @classmethod
-    def of(cls, q: str | None, label: str | None) -> "Search":
+    def of(cls, q: str | None, label: str | None, series: str | None = None) -> "Search":
         """A term is a word, a piece of one, or a phrase in double quotes."""
         for field, given in (("q", q), ("label", label)):
             if given and given.strip() and not fold(given):
                 raise Invalid.at(field, "Give more than accents and invisible characters.")
         terms = (phrase.strip() or word or '"' for phrase, word in _TERM.findall(fold(q or "")))
-        return cls(tuple(terms), fold(label or "") or None)
+        return cls(tuple(terms), fold(label or "") or None, series)
 
     def __bool__(self) -> bool:
-        return bool(self.terms or self.label)
+        return bool(self.terms or self.label or self.series)
 
     def finds(self, post: Post) -> bool:
+        if self.series and not (post.series and post.series.id == self.series):
+            return False
         if self.label and self.label not in map(fold, post.labels):
             return False
         text = text_of(post) if self.terms else ""

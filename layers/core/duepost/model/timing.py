@@ -21,6 +21,9 @@ PAST_TOLERANCE = timedelta(minutes=5)
 MAX_YEARS_AHEAD = 10
 # A pending post this far past its due time suggests that the stack isn't working.
 OVERDUE = timedelta(minutes=5)
+# With dates seconds apart, a post that is only slow outlasts its "not after" limit. It gets this
+# long to be claimed, and this long to go out.
+_GRACE_TO_BEGIN, _GRACE_TO_FINISH = timedelta(seconds=10), timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -114,8 +117,28 @@ def lateness_limit(post: Post, rules: Rules) -> datetime:
     return meant_at(post) + rules.max_lateness
 
 
+def not_after(post: Post) -> datetime | None:
+    """The post's own limit, when a later one takes its place. A later time or retry lifts it."""
+    limit = post.series.not_after if post.series else None
+    if not limit or post.has_live_part or post.doubt:
+        return None
+    if post.state == "failed":
+        return limit
+    if meant_at(post) >= limit:
+        return None
+    if post.backlog or post.failure:
+        return limit
+    has_begun = post.attempt_count or post.waiting_for
+    return max(limit, meant_at(post) + (_GRACE_TO_FINISH if has_begun else _GRACE_TO_BEGIN))
+
+
+def is_overtaken(post: Post, now: datetime) -> bool:
+    limit = not_after(post)
+    return limit is not None and now >= limit
+
+
 def is_missed(post: Post, now: datetime, rules: Rules) -> bool:
-    return not post.has_live_part and now > lateness_limit(post, rules)
+    return is_overtaken(post, now) or (not post.has_live_part and now > lateness_limit(post, rules))
 
 
 def is_overdue(post: Post, now: datetime) -> bool:

@@ -15,6 +15,7 @@ from duepost.model.actor import SYSTEM
 from duepost.model.post import Post, State
 from duepost.publishing import enqueue
 from duepost.store import accounts, listing, posts, queue
+from duepost.store import series as series_store
 from duepost.store.queue import Message
 
 _RESERVE = timedelta(seconds=20)
@@ -29,6 +30,7 @@ def run(message: Message, deadline: datetime) -> None:
     if account.state == "connected":
         done = account.paused or _visit(account, "pending", message, deadline)
     else:
+        _end_series(account)  # First, so that none makes another post.
         done = _visit(account, "draft", message, deadline)
         done &= _visit(account, "pending", message, deadline)
         if done:
@@ -36,6 +38,13 @@ def run(message: Message, deadline: datetime) -> None:
     if not done and message.hops < _MAX_ROUNDS:
         delay = timedelta(seconds=2 * 2**message.hops)
         queue.send_account_change(account.id, hops=message.hops + 1, delay=delay)
+
+
+def _end_series(account: Account) -> None:
+    for series in series_store.unfinished([account.id]):
+        series_store.repo.change(
+            series.id, lambda it: it.ended(clock.now(), SYSTEM, lifecycle.ACCOUNT_REMOVED)
+        )
 
 
 def _visit(account: Account, state: State, message: Message, deadline: datetime) -> bool:

@@ -1,15 +1,17 @@
 """Stores a post, and queues a message for the time when it next needs a publisher."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from pynamodb.transactions import TransactWrite
 
-from duepost import aws, clock, settings
+from duepost import aws, clock, parallel, settings
 from duepost.model import timing
 from duepost.model.post import Post
-from duepost.store import due, posts, queue
+from duepost.store import due, posts, queue, together
 from duepost.store.queue import DelayedMessage, Message, Queue
+from duepost.store.repository import R, Repository
 from duepost.telemetry import log
 
 # How long a caller's transaction is given to commit before a publisher reads its post.
@@ -24,6 +26,18 @@ def save(post: Post, *, hops: int = 0, reach: timedelta = timing.LOOK_AHEAD) -> 
     if stored and wake_at:
         send(stored, wake_at, hops)
     return stored
+
+
+def save_with(repo: Repository[R], record: R, changed: Sequence[Post]) -> R | None:
+    """Stores another record and these posts, all or none. None if another write won."""
+    wakes = [_wake_within(post, timing.LOOK_AHEAD) for post in changed]
+    arrivals = [clock.stamp(max(at, clock.now())) if at else None for at in wakes]
+    others = [(post, {"queued_at": at}) for post, at in zip(changed, arrivals, strict=True)]
+    if not (stored := together.put(repo, record, posts.repo, others)):
+        return None
+    near = [(post, at) for post, at in zip(stored[1], wakes, strict=True) if at]
+    parallel.each(lambda pair: send(*pair, hops=0), near)
+    return stored[0]
 
 
 def save_in(transaction: TransactWrite, post: Post) -> Post:

@@ -112,7 +112,8 @@ def _ahead_of(
     for start in range(0, len(ids), _READ_AT_ONCE):
         end = start + _READ_AT_ONCE
         read = posts.repo.find_many(ids[start:end])
-        if found := [it for it in read if counts(it, clock.now()) and _is_before(it, post)]:
+        going = [it for it in read if not timing.is_overtaken(it, clock.now())]
+        if found := [it for it in going if counts(it, clock.now()) and _is_before(it, post)]:
             return Ahead(found[0], len(found) + len(ids[end:]))
     return None
 

@@ -15,6 +15,8 @@ from duepost.model.account_view import AccountView
 from duepost.model.actor import Actor
 from duepost.model.post import SLOT_HOLDING, Post, State
 from duepost.scheduling.post_queries import show_all
+from duepost.scheduling.series import series_queries
+from duepost.scheduling.series.series_queries import PlannedDate
 from duepost.scheduling.slots import slot_rules
 from duepost.schemas.posts import PostPage
 from duepost.store import listing, posts
@@ -38,6 +40,7 @@ class Calendar(NamedTuple):
     end: datetime
     free_slots: list[FreeSlot]
     accounts: list[AccountView]
+    planned: list[PlannedDate]
 
 
 def read(
@@ -60,6 +63,8 @@ def read(
     shown = list(filter(_is_shown, found))
     taken = {(it.account, it.scheduled_at) for it in shown if it.state in SLOT_HOLDING}
     views = {each: account_view.view(each, clock.now()) for each in account_queries.readable(actor)}
+    planned = series_queries.planned(start, end, account, actor, most)
+    taken |= {(it.account, it.scheduled_at) for it in planned}
     free = [
         FreeSlot(slot.utc, view)
         for each, view in views.items()
@@ -69,7 +74,7 @@ def read(
     ]
     free.sort(key=lambda slot: slot.scheduled_at)
     page = PostPage(show_all(shown, actor), further)
-    return Calendar(page, start, end, free, list(views.values()))
+    return Calendar(page, start, end, free, list(views.values()), planned)
 
 
 def posts_at(account_id: str, moment: datetime, actor: Actor) -> list[str]:

@@ -76,7 +76,7 @@ def _find(query: PostQuery, account: Account | None, actor: Actor) -> Page[Post]
         horizon = clock.now() + timing.CLAIM_AHEAD
         until = min(until or horizon, horizon)
     read: Callable[..., Page[Post]] = posts.page
-    if wanted := Search.of(query.q, query.label):
+    if wanted := Search.of(query.q, query.label, query.series):
         # The key takes one call. Naming an account takes two, and reading the posts' accounts one.
         calls = MAX_SEARCH_CALLS - (3 if account else 2)
         read = partial(posts.search, wanted, calls=calls)

@@ -16,6 +16,8 @@ from duepost.telemetry import log
 # Each shard takes about 1,000 index writes a second and costs an idle tick one query.
 # Stored items name their shard, so this may rise but never fall.
 SHARDS = 4
+# Series wait for their next top-up in a partition of their own.
+SERIES_SHARD = "series"
 
 
 class DueRow(NamedTuple):
@@ -35,6 +37,12 @@ def rows(until: datetime) -> Iterator[DueRow]:
     """Every row due by then, oldest first. Pages are read as they are needed."""
     shards = (_shard_rows(str(shard), until) for shard in range(SHARDS))
     return heapq.merge(*shards, key=lambda row: row.due_at)
+
+
+def series_ids(until: datetime, most: int) -> list[str]:
+    """Those that are due for a top-up, the longest due first."""
+    found = table.query("due", SERIES_SHARD, Item.due_at <= clock.stamp(until), limit=most)
+    return [row.record_id for row in found]
 
 
 def first_due_at() -> datetime | None:

@@ -17,6 +17,7 @@ from pynamodb.exceptions import (
     PutError,
     PynamoDBException,
     QueryError,
+    TransactWriteError,
     UpdateError,
 )
 from pynamodb.expressions.condition import Condition
@@ -113,6 +114,21 @@ def put(item: Item, condition: Condition) -> bool:
 def put_in(transaction: TransactWrite, item: Item, condition: Condition) -> None:
     Item.Meta.table_name = _name()
     transaction.save(item, condition)
+
+
+def transaction() -> TransactWrite:
+    return TransactWrite(connection=_connection())
+
+
+def commit(writes: TransactWrite) -> bool:
+    """False if a condition fails or another write interferes. Then nothing is written."""
+    try:
+        with writes:
+            return True
+    except TransactWriteError as error:
+        if _code(error) != "TransactionCanceledException":
+            raise
+        return False
 
 
 def update(key: str, actions: Sequence[Action], condition: Condition) -> bool:

@@ -28,9 +28,12 @@ _PUNCTUATION_AT_END = re.compile(r"(?<![.,:;!?])[.,:;!?]++(?!\S)")
 
 
 def attributes(post: Post) -> Attributes:
+    tokens = [_token(fold(label)) for label in post.labels]
+    if post.series:
+        tokens.append(_series_token(post.series.id))
     return {
         "words": _packed(_words(search.text_of(post))),
-        "labels": " ".join(_token(fold(label)) for label in post.labels) or None,
+        "labels": " ".join(tokens) or None,
         "side_stage": post.state if post.state in SIDE_STAGES else None,
     }
 
@@ -43,6 +46,8 @@ def row_filter(wanted: Search, account: str | None, state: State | None) -> Cond
         conditions.append(Item.words.does_not_exist() | has_all)
     if wanted.label:
         conditions.append(Item.labels.contains(_token(wanted.label)))
+    if wanted.series:
+        conditions.append(Item.labels.contains(_series_token(wanted.series)))
     if account:
         conditions.append(Item.account == account)
     if state in SIDE_STAGES:
@@ -67,6 +72,11 @@ def _packed(words: list[str]) -> str | None:
             if len(packed.encode()) > MAX_WORDS_BYTES:
                 return None
     return packed[1:] or " "
+
+
+def _series_token(series_id: str) -> str:
+    """It is filed among the labels, none of which holds a line break."""
+    return _token(f"series\n{series_id}")
 
 
 def _token(folded_label: str) -> str:

@@ -14,8 +14,11 @@ from duepost.model.content import OPTIONS
 from duepost.model.post_view import PostView
 from duepost.model.requests import MAX_PARTS
 from duepost.scheduling import crossposting, post_queries
+from duepost.scheduling.series import series_queries
+from duepost.schemas.series import SeriesView
+from duepost.timetext import repeats
 from duepost.web import problems
-from duepost.web.console import fields, post_form, revisions
+from duepost.web.console import fields, post_form, revisions, series_form, times
 from duepost.web.console.fields import Form
 from duepost.web.console.site import form_key, render
 
@@ -25,7 +28,10 @@ _PLACE = re.compile(r"(?:replies\[(?P<reply>\d+)\]\.)?(?P<name>\w*)(?:\[(?P<item
 def show(form: Form, status: int = 200, error: Exception | None = None, **more: Any) -> Response:
     """Every way to the form ends here: a link, a refusal, Back, and signing in again."""
     post, made = edited_by(form), []
-    if post and "edit" not in post.actions:
+    if series := series_form.edited_by(form):
+        more["series_changed"] = form.get("revision") != str(series.revision)
+        form["revision"] = str(series.revision)
+    elif post and "edit" not in post.actions:
         # What was typed is kept, as the form of a new post.
         more["gone"], post, error = post, None, None
         form.poplist("post")
@@ -34,7 +40,7 @@ def show(form: Form, status: int = 200, error: Exception | None = None, **more: 
         more["changes"] = revisions.events_since(post, form.get("revision", 0, type=int))
         form["revision"] = str(post.revision)
     else:
-        made = made_by(form)
+        made, more["made_series"] = made_by(form), series_made_by(form)
     connected = account_queries.connected(g.actor)
     wanted = form.get("account")
     # An account that was asked for is never swapped for another.
@@ -45,6 +51,8 @@ def show(form: Form, status: int = 200, error: Exception | None = None, **more: 
         form=form,
         post=post,
         made=made,
+        series=series,
+        repeat_choices=repeats.CHOICES,
         errors=in_words(error) if error else [],
         accounts=connected,
         account=next(matching, None),
@@ -66,6 +74,20 @@ def made_by(form: Form) -> list[PostView]:
     return crossposting.made_with(form_key(form), g.actor) if form.get("once") else []
 
 
+def series_made_by(form: Form) -> SeriesView | None:
+    if not form.get("once"):
+        return None
+    return series_queries.made_with(form_key(form), form.get("account", ""), g.actor)
+
+
+def series_outlook(series: SeriesView) -> str:
+    if series.state == "draft":
+        return "The series waits for approval."
+    if not series.next:
+        return "No further date of it goes out."
+    return f"Its next date is {times.in_sentence(series.next[0])}."
+
+
 def _find(post_id: str) -> PostView | None:
     with suppress(NotFound):
         return post_queries.get(post_id, g.actor)
@@ -80,7 +102,7 @@ def in_words(error: Exception) -> list[str]:
 
 def _placed(problem: Problem) -> str:
     """Says where on the form a problem is."""
-    place = _PLACE.match(problem.field)
+    place = _PLACE.match(re.sub(r"^rotation\[\d+\]\.", "", problem.field))
     assert place
     number = int(place["reply"]) + 2 if place["reply"] else problem.part
     part = f"Part {number}: " if number else ""

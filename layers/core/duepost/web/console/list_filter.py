@@ -20,10 +20,11 @@ class ListFilter(NamedTuple):
     account: str
     q: str
     label: str
+    series: str
 
     @classmethod
     def asked(cls, state: str | None = None) -> "ListFilter":
-        typed = (request.args.get(name, "").strip() for name in ("account", "q", "label"))
+        typed = (request.args.get(name, "").strip() for name in ("account", "q", "label", "series"))
         return cls(state or request.args.get("state") or "pending", *typed)
 
     @property
@@ -32,7 +33,7 @@ class ListFilter(NamedTuple):
 
     @property
     def is_search(self) -> bool:
-        return bool(self.q or self.label)
+        return bool(self.q or self.label or self.series)
 
     @property
     def noun(self) -> str:

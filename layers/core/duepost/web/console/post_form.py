@@ -1,6 +1,7 @@
 """Turns the composer's form into a request for the services, and a post back into that form."""
 
 import csv
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -12,7 +13,7 @@ from duepost.errors import Invalid
 from duepost.media import uploads
 from duepost.model import media_links, text
 from duepost.model.content import MAX_URL, Media
-from duepost.model.post_view import PostView
+from duepost.model.post_view import ContentView, PostView
 from duepost.model.requests import MAX_PARTS
 from duepost.web.console import times
 from duepost.web.console.fields import OPTION_FIELDS, Form, add_row, read_all, rows, text_of
@@ -32,9 +33,14 @@ def filled(post: PostView) -> Form:
     form = Form({"account": post.account, "on_break": post.on_break})
     form["when"], form["labels"] = "at" if post.timed else "now", ", ".join(post.labels)
     _set_time(form, post.scheduled_at if post.timed else times.next_hour())
-    urls = {item.url for content in post.contents for item in content.media}
+    fill_contents(form, post.contents)
+    return form
+
+
+def fill_contents(form: Form, contents: Sequence[ContentView]) -> None:
+    urls = {item.url for content in contents for item in content.media}
     names = uploads.names(urls, g.actor)
-    for content in msgspec.to_builtins(post.contents):
+    for content in msgspec.to_builtins(contents or [ContentView()]):
         part = add_row(form, "part")
         form[f"{part}.text"] = content.get("text", "")
         for item in content.get("media", ()):
@@ -43,7 +49,6 @@ def filled(post: PostView) -> Form:
             form[f"{row}.name"] = names.get(item["url"], "")
         for field in OPTION_FIELDS:
             field.fill(form, part, content)
-    return form
 
 
 def duplicated(post: PostView) -> Form:

@@ -12,6 +12,7 @@ from duepost.decoding import decode
 from duepost.model.post_view import PostView
 from duepost.scheduling import calendar
 from duepost.scheduling.calendar import FreeSlot
+from duepost.scheduling.series.series_queries import PlannedDate
 from duepost.web.console import times
 from duepost.web.console.site import page, render
 
@@ -43,6 +44,7 @@ class Day:
     # False where the posts of this day lie partly on another page.
     is_whole: bool
     posts: list[PostView] = field(default_factory=list)
+    planned: list[PlannedDate] = field(default_factory=list)
     slots: list[FreeSlot] = field(default_factory=list)
 
 
@@ -63,6 +65,8 @@ def show_calendar() -> ResponseReturnValue:
     }
     for post in found.posts.items:
         days[times.local(post.scheduled_at).date()].posts.append(post)
+    for each in found.planned:
+        days[times.local(each.scheduled_at).date()].planned.append(each)
     for slot in found.free_slots:
         days[times.local(slot.scheduled_at).date()].slots.append(slot)
     return render(

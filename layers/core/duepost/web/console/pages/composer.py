@@ -14,8 +14,17 @@ from duepost.errors import Conflict, DuepostError, Invalid, KeyReused, NotFound,
 from duepost.model.post_view import PostView
 from duepost.model.requests import MAX_ACCOUNTS, ContentInput, Retry
 from duepost.scheduling import changing, creating, crossposting, post_queries, retrying
+from duepost.schemas.series import SeriesView
 from duepost.web import problems
-from duepost.web.console import composer_page, outlook, part_splitting, post_form, revisions, times
+from duepost.web.console import (
+    composer_page,
+    outlook,
+    part_splitting,
+    post_form,
+    revisions,
+    series_form,
+    times,
+)
 from duepost.web.console.display import counted
 from duepost.web.console.fields import Form
 from duepost.web.console.site import done, form_key, page
@@ -39,6 +48,7 @@ def compose() -> ResponseReturnValue:
         form = post_form.blank(request.args.get("account", ""), at)
     # With the key in its address, a filled form is the same one after Back, even without script.
     form["once"] = request.args.get("once", "")
+    form["repeat"] = request.args.get("repeat", "")
     return composer_page.show(form, original=original)
 
 
@@ -46,6 +56,11 @@ def compose() -> ResponseReturnValue:
 def create_post() -> ResponseReturnValue:
     form = post_form.received(request.form)
     key, made = form_key(form), composer_page.made_by(form)
+    # One form makes either posts or a series, however it is changed and sent again.
+    if made if series_form.is_series(form) else composer_page.series_made_by(form):
+        return composer_page.show(form, 409, resent=True)
+    if series_form.is_series(form):
+        return _start_series(form, key)
     chosen = set(post_form.accounts(form))
     # Other accounts in place of the first ones are an edit, not the rest of a crosspost.
     if not all(chosen & {post.account, post.username} for post in made):
@@ -62,6 +77,16 @@ def create_post() -> ResponseReturnValue:
         return done(" ".join([_made_words(posts, made), *warnings]), address)
     words = [_NO_SECOND] if made else []
     return done(" ".join([*words, outlook.of(posts[0]), *warnings]), f"/posts/{posts[0].id}")
+
+
+def _start_series(form: Form, key: str) -> ResponseReturnValue:
+    try:
+        series = series_form.create(form, key, draft=form.get("intent") != "schedule")
+    except (DuepostError, *aws.ERRORS) as error:
+        if isinstance(error, Conflict) and error.type == "idempotency-key-reused":
+            return composer_page.show(form, 409, resent=True)
+        return _refused(form, error)
+    return done(composer_page.series_outlook(series), f"/series/{series.id}")
 
 
 def _schedule(
@@ -133,23 +158,15 @@ def check_post() -> ResponseReturnValue:
     form, account = post_form.received(request.form), None
     with suppress(NotFound):
         account = account_queries.get(form.get("account", ""), g.actor)
-    edited = composer_page.edited_by(form)
     contents, errors, warnings = post_form.sketch(form), list[str](), list[str]()
+    coming = ""
     try:
-        timing, warnings = post_form.timing(form, edited)
-        posts = _schedule(form, timing | {"draft": True}, dry_run=True)
-        contents = msgspec.to_builtins(posts[0].contents)
-        own = {it.account: it for it in ([edited] if edited else composer_page.made_by(form))}
-        if len(posts) > 1:
-            warnings.append(f"Each of {len(posts)} accounts gets a post of its own.")
-        for post in posts:
-            warnings += post.warnings
-            if form.get("when") == "slot":
-                whose = f" of @{post.username}" if len(posts) > 1 else ""
-                slot = times.in_sentence(post.scheduled_at)
-                warnings.append(f"The next free slot{whose} is {slot}.")
-            warnings += _expectations(post if timing else edited or post, own.get(post.account))
-        warnings = list(dict.fromkeys(warnings))
+        if series_form.is_series(form):
+            series = _try_series(form)
+            coming = get_template_attribute("parts/series.html", "coming")(series)
+            warnings = list(series.warnings)
+        else:
+            contents, warnings = _try_posts(form)
     except (Invalid, Conflict) as error:
         errors = composer_page.in_words(error)
     thread = get_template_attribute("parts/preview.html", "thread")
@@ -157,11 +174,35 @@ def check_post() -> ResponseReturnValue:
     return json_reply(
         {
             "preview": str(thread(contents, account.username if account else "you")),
-            "remarks": str(remarks(errors, warnings)),
+            "remarks": f"{coming}{remarks(errors, warnings)}",
             "lengths": post_form.lengths(form),
             "addresses": post_form.addresses(form),
         }
     )
+
+
+def _try_series(form: Form) -> SeriesView:
+    if edited := series_form.edited_by(form):
+        return series_form.save(form, edited, dry_run=True)
+    return series_form.create(form, None, draft=True, dry_run=True)
+
+
+def _try_posts(form: Form) -> tuple[list[dict[str, Any]], list[str]]:
+    """The content as it would be stored, and the warnings."""
+    edited = composer_page.edited_by(form)
+    timing, warnings = post_form.timing(form, edited)
+    posts = _schedule(form, timing | {"draft": True}, dry_run=True)
+    own = {it.account: it for it in ([edited] if edited else composer_page.made_by(form))}
+    if len(posts) > 1:
+        warnings.append(f"Each of {len(posts)} accounts gets a post of its own.")
+    for post in posts:
+        warnings += post.warnings
+        if form.get("when") == "slot":
+            whose = f" of @{post.username}" if len(posts) > 1 else ""
+            slot = times.in_sentence(post.scheduled_at)
+            warnings.append(f"The next free slot{whose} is {slot}.")
+        warnings += _expectations(post if timing else edited or post, own.get(post.account))
+    return msgspec.to_builtins(posts[0].contents), list(dict.fromkeys(warnings))
 
 
 def _expectations(post: PostView, own: PostView | None) -> list[str]:
