@@ -156,7 +156,7 @@ class SeriesRun(Run):
             {"PREPARE_AHEAD_SECONDS": 0 if seed % 2 else 600, "RETRY_DELAY_SECONDS": 120},
             chances=weather.draw_chances(random, weather.FAULTS),
             storm=storm,
-            outages=(weather.Outage(starts=300, ends=storm),) if random.random() < 0.3 else (),
+            outages=(weather.Outage(begins=300, ends=storm),) if random.random() < 0.3 else (),
         )
         super().__init__(stack, plan)
         self.judge = SeriesJudge(self)

@@ -58,7 +58,7 @@ def skipping(
         return series
     count, last = latest[0]
     detail = f"{count:,} up to {last.astimezone(dates.zone):%Y-%m-%d %H:%M:%S}. {why}"
-    series = replace(series, made_until=last, turn=(series.turn + count) % len(series.rotation))
+    series = replace(series, made_until=last, turn=series.turn + count)
     return series.noting(now, "skipped", BY_SERIES, detail.strip())
 
 
@@ -77,7 +77,7 @@ def extended(series: Series, dates: Recurrence, posts: Posts, now: datetime) -> 
         ahead += at > now + HORIZON and (not date or at in going)
         left -= not date
         date = replace(date or MadeDate(made_for=at, at=at), turn=turn)
-        made[date.made_for], until, turn = date, at, (turn + 1) % len(series.rotation)
+        made[date.made_for], until, turn = date, at, turn + 1
     return replace(series, made=tuple(made.values()), made_until=until, turn=turn)
 
 

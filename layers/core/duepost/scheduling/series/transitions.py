@@ -74,7 +74,17 @@ def edit(old: Series, new: Series, posts: Posts, now: datetime, by: Actor) -> Se
             passed = planning.skipping(old, Recurrence.of(old), now, why="It was edited.")
             new = replace(new, history=passed.history, revision=passed.revision, turn=passed.turn)
         new = _beginning_after(_carried_over(old, new, posts), now)
+    if len(new.rotation) != len(old.rotation):
+        new = _renumbered(new, len(old.rotation), now)
     return new.noting(now, "edited", by, f"New {' and '.join(changes)}.") if changes else old
+
+
+def _renumbered(series: Series, old_length: int, now: datetime) -> Series:
+    """The next date keeps its place in the rotation when contents are added or removed."""
+    coming = (date.turn for date in series.made if now < date.at <= series.made_until)
+    rounds = min(coming, default=series.turn) // old_length * old_length
+    made = tuple(replace(date, turn=date.turn - rounds) for date in series.made)
+    return replace(series, made=made, turn=series.turn - rounds)
 
 
 def _beginning_after(series: Series, moment: datetime) -> Series:
