@@ -20,6 +20,7 @@ CHANGE_NO_POST_OR_ACCOUNT = {
     "/import",
     "/retries/held",
     "/accounts/<name>/retry",
+    "/series/<series_id>/dates",
     "/sign-in",
     "/sign-out",
     "/webhooks",
@@ -55,6 +56,7 @@ class Scene:
         """Everything that people have done to the account and its posts."""
         api, name = self.site.api, self.account.id
         records = api.get(f"/v1/posts?account={name}").json()["items"]
+        records += api.get(f"/v1/series?account={name}").json()["items"]
         records.append(api.get(f"/v1/accounts/{name}").json())
         return {
             (record["id"], event["at"], event["event"])
@@ -206,6 +208,18 @@ def choose_resume(scene):
     scene.page.get_by_role("radio", name="Retry from it").check()
 
 
+def series(suffix="", then=None, **fields):
+    def reach(scene):
+        timing = {"start": f"{AHEAD:%Y-%m-%d}T09:00", "timezone": "UTC", "rule": "FREQ=DAILY"}
+        body = {"account": scene.account.id, "text": "Rye", **timing, **fields}
+        series_id = scene.site.api.post("/v1/series", json=body).json()["id"]
+        if then:
+            scene.site.api.post(f"/v1/series/{series_id}/{then}").raise_for_status()
+        scene.page.goto(f"/series/{series_id}{suffix}")
+
+    return reach
+
+
 _LATER = {"scheduled_at": AHEAD.isoformat()}
 _ACCOUNT = path("/accounts/{}")
 _TIME = fill("at", f"{AHEAD + timedelta(2):%Y-%m-%d}T09:00")
@@ -233,6 +247,15 @@ FORMS = {
         post("Published"), ("Delete from Threads…", "Delete from Threads")
     ),
     "/posts/<post_id>/resolve": Form(unconfirmed, ("It is live",)),
+    "/compose#series": Form(
+        path("/compose?account={}&repeat=weekly"), (fill("part.0.text", "Rye"), "Schedule")
+    ),
+    "/series/<series_id>/edit": Form(series("/edit"), (fill("part.0.text", "Spelt"), "Save")),
+    "/series/<series_id>/remove-content": Form(series(rotation=["Oat"]), ("Remove content 2",)),
+    "/series/<series_id>/approve": Form(series(draft=True), ("Approve",)),
+    "/series/<series_id>/pause": Form(series(), ("Pause",)),
+    "/series/<series_id>/resume": Form(series(then="pause"), ("Resume",)),
+    "/series/<series_id>/end": Form(series(), ("End…", "End the series")),
     "/retries": Form(confirming_a_retry, ("Retry 2 posts",)),
     "/changes#shift": Form(previewing("Shift", "Preview"), ("Shift 1 post",)),
     "/changes#label": Form(

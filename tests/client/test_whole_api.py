@@ -38,6 +38,18 @@ def bulk(world, client, tmp_path):
     assert client.bulk.retry_account("bakery").items == []
 
 
+def series(world, client, tmp_path):
+    timing = {"start": "2027-04-01T09:00", "timezone": "UTC", "rule": "FREQ=DAILY"}
+    made = client.series.create("bakery", "Rye", rotation=["Oat"], draft=True, **timing)
+    assert client.series.approve(made.id, revision=made.revision).state == "active"
+    assert client.series.edit(made.id, text="Spelt").text == client.series.get(made.id).text
+    assert client.series.post_for(made.id, made.next[5]).text == "Oat"
+    assert client.series.skip(made.id, made.next[0]).state == "cancelled"
+    assert client.series.pause(made.id).next == ()
+    assert client.series.resume(made.id).next[0] == made.next[1]
+    assert [client.series.end(made.id)] == list(client.series.list("bakery"))
+
+
 def imports(world, client, tmp_path):
     row = BatchRow(1, {"text": "Imported", "scheduled_at": world.at(7200)}, "key")
     made = client.imports.send(Batch("bakery", (row,)))
@@ -86,7 +98,7 @@ def test_every_route_has_a_method_that_works(world, hooks, tmp_path, monkeypatch
 
     monkeypatch.setattr("time.sleep", world.run)
     client = client_of(world, api=api)
-    for part in posts, bulk, imports, accounts, stack:
+    for part in posts, bulk, series, imports, accounts, stack:
         part(world, client, tmp_path)
     routes = {f"{route.method} {route.path}" for route in ROUTES}
     patterns = {route: re.sub(r"\{\w+\}", "[^/]+", route) for route in routes}

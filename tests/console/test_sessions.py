@@ -12,17 +12,20 @@ from tests.world import ADMIN
 # The least role for each address, as for the API route that does the same.
 LEAST_ROLE = {
     "viewer": """GET / GET /calendar GET /posts GET /posts/X GET /drafts GET /accounts
-        GET /accounts/X GET /settings POST /settings POST /sign-out GET /crossposts""",
+        GET /accounts/X GET /settings POST /settings POST /sign-out GET /crossposts
+        GET /series GET /series/X""",
     "author": """GET /compose POST /compose POST /compose/check GET /posts/X/edit
         POST /posts/X/edit POST /posts/X/reschedule POST /posts/X/cancel POST /uploads
         POST /uploads/check POST /compose/reopen POST /posts/X/time/check POST /posts/X/resubmit
+        GET /series/X/edit POST /series/X/edit POST /series/X/remove-content POST /series/X/end
         GET /changes POST /changes GET /changes/preview POST /changes/preview
         GET /import POST /import POST /import/store GET /import/X/undo POST /import/X/undo""",
     "editor": """POST /retries POST /posts/X/retry POST /posts/X/approve POST /posts/X/reject
         POST /posts/X/resolve POST /posts/X/delete POST /accounts/X/pause POST /accounts/X/resume
         POST /accounts/X/retry POST /accounts/X/slots GET /accounts/X/rehearsal
         POST /accounts/X/rehearsal POST /accounts/X/settings POST /retries/held
-        GET /posts/X/resolve POST /posts/X/take-back""",
+        GET /posts/X/resolve POST /posts/X/take-back
+        POST /series/X/approve POST /series/X/pause POST /series/X/resume POST /series/X/dates""",
     "admin": """POST /accounts POST /invitations POST /accounts/X/remove
         GET /accounts/X/erase POST /accounts/X/erase GET /accounts/X/export
         GET /keys POST /keys POST /keys/X/link POST /keys/X/revoke

@@ -18,11 +18,11 @@ def queued(world):
     return [json.loads(message.body)["id"] for message in world.queued]
 
 
-def test_an_idle_tick_makes_one_query_for_each_shard_and_nothing_else(world):
+def test_an_idle_tick_makes_one_query_for_each_shard_and_one_for_series(world):
     world.add(due_in=86_400)
     with world.aws_calls() as calls:
         assert world.tick() == 0
-    assert calls == ["Query"] * due.SHARDS
+    assert calls == ["Query"] * (due.SHARDS + 1)
 
 
 def test_rows_are_sent_oldest_first_and_once(plain):

@@ -9,10 +9,16 @@ from duepost.accounts import meta_app
 from duepost.schemas.accounts import NewApp
 from duepost_tools.local.functions import Function
 from tests.notices.inbox import WEBHOOK, Receiver
+from tests.series.steps import Started, wall
 from tests.world import ADMIN, images, replies
 
 # Where IAM's name for an action is not the call's.
-ACTIONS = {"sqs:SendMessageBatch": "sqs:SendMessage", "s3:HeadObject": "s3:GetObject"}
+ACTIONS = {
+    "sqs:SendMessageBatch": "sqs:SendMessage",
+    "s3:HeadObject": "s3:GetObject",
+    # It holds only puts.
+    "dynamodb:TransactWriteItems": "dynamodb:PutItem",
+}
 
 
 def resource_of(world, service, parameters):
@@ -55,6 +61,7 @@ def live_a_little(world):
     world.fail("create", "code_100", times=None, matching="fails")
     for text in ("in doubt", "fails"):
         world.add(text, due_in=200, media=images(2), replies=replies("More"))
+    Started(world, start=wall(world, 400))
     world.run(300)
     cafe = world.connect("cafe")
     world.add(account="cafe", due_in=86400)

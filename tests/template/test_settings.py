@@ -157,7 +157,7 @@ def test_permissions_name_their_actions_and_resources(function):
         (
             "Dispatcher",
             {
-                "Table.Arn": {"UpdateItem"},
+                "Table.Arn": {"GetItem", "BatchGetItem", "PutItem", "UpdateItem"},
                 "Table.Arn/index/due": {"Query"},
                 "Queue.Arn": {"SendMessage", "GetQueueAttributes"},
                 "BackgroundQueue.Arn": {"SendMessage", "GetQueueAttributes"},

@@ -97,8 +97,8 @@ class Conflict(DuepostError):
 class RevisionMismatch(Conflict):
     type: ErrorType = "revision-mismatch"
 
-    def __init__(self, revision: int) -> None:
-        super().__init__("This post was changed after you opened it. Read it again first.")
+    def __init__(self, revision: int, noun: str = "post") -> None:
+        super().__init__(f"This {noun} was changed after you opened it. Read it again first.")
         self.revision = revision
 
 

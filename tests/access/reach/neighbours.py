@@ -31,6 +31,7 @@ class Things:
     wider_key: str
     upload: str
     webhook: str
+    series: str
     # The console's record of a bulk change that is under way.
     tally: str
 
@@ -67,6 +68,9 @@ def furnish(world, account, wider_key):
     media = upload(world)
     add(media=media, due_in=7200)
     hook = {"url": f"https://{name}.example.com/in", "accounts": [name], "events": ["post.held"]}
+    repeated = {"account": name, "text": f"Daily at {name}", "start": "2027-03-05T10:00"}
+    once = {"Idempotency-Key": USED}
+    series = api.post("/v1/series", json=repeated | {"rule": "FREQ=DAILY"}, headers=once)
     return Things(
         account=account.id,
         username=name,
@@ -81,6 +85,7 @@ def furnish(world, account, wider_key):
         wider_key=wider_key,
         upload=media[0]["url"],
         webhook=world.ok(api.post("/v1/webhooks", json=hook))["id"],
+        series=world.ok(series)["id"],
         tally=Tally(Change("label", add=("new",)), USED, planned={draft: 1}).carried,
     )
 

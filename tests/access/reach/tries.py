@@ -15,6 +15,7 @@ PARAMETERS = {
     "import_id": ["$import_id"],
     "key_id": ["$key", "$wider_key"],
     "reference": ["$upload"],
+    "series_id": ["$series"],
     "webhook_id": ["$webhook"],
 }
 
@@ -43,19 +44,23 @@ _POST = {"text": "New", "draft": True}
 _ROW = {"row": 1, "key": USED, "post": _POST}
 _LABEL = {"action": "label", "add": ["new"]}
 _NAMED = ("account=$account", "account=$username")
-_FILTERS = ("", *_NAMED, "q=sale", "label=spring", "q=sale&account=$account")
+_FILTERS = ("", *_NAMED, "q=sale", "label=spring", "q=sale&account=$account", "series=$series")
 _SHEET = {"name": "plan.csv", "data": "dGV4dCxkcmFmdApSeWUsVFJVRQo="}
 _COMPOSED = {"part": "0", "part.0.text": "New", "when": "now", "intent": "draft"}
 _COMPOSING = sending(
     _COMPOSED | {"account": "$account"},
     _COMPOSED | {"account": "$own", "also": "$account"},
     _COMPOSED | {"account": "$own", "post": "$draft"},
+    _COMPOSED | {"account": "$own", "series": "$series"},
+    _COMPOSED | {"account": "$account", "when": "at", "at": LATER, "repeat": "daily"},
 )
 _CHANGES = [
     f"action=label&add=new&once=1&state=draft&{which}"
     for which in ("all=yes", "all=yes&account=$account", "post=$draft")
 ]
 _HOOK = {"url": "https://hooks.example.com/new"}
+_SERIES = _POST | {"start": LATER, "timezone": "UTC", "rule": "FREQ=DAILY"}
+_DATE = {"at": "2027-03-25T10:00:00Z"}
 _TALLY = {"tally": "$tally"}
 
 ROUTES = {
@@ -139,6 +144,21 @@ ROUTES = {
     "POST /v1/imports/{import_id}/undo": [Try()],
     "POST /v1/uploads": sending({"name": "a.jpg", "size": 1, "content_type": "image/jpeg"}),
     "POST /v1/uploads/{reference}/check": [Try()],
+    "GET /v1/series": asking("", "limit=1", *_NAMED),
+    "POST /v1/series": sending(
+        _SERIES | {"account": "$username"},
+        _SERIES | {"account": "$own"},
+        _SERIES | {"account": "$own", "from_post": "$published"},
+        _SERIES | {"account": "$own", "media": ["$upload"]},
+        headers=_ONCE,
+    ),
+    "GET /v1/series/{series_id}": [Try()],
+    "PATCH /v1/series/{series_id}": [Try(query, {"text": "New"}) for query in ("", "dry_run=true")],
+    "POST /v1/series/{series_id}/approve": [Try()],
+    "POST /v1/series/{series_id}/pause": [Try()],
+    "POST /v1/series/{series_id}/resume": [Try()],
+    "POST /v1/series/{series_id}/end": [Try()],
+    "POST /v1/series/{series_id}/dates": sending(_DATE),
     "GET /v1/webhooks": [Try()],
     "POST /v1/webhooks": sending(_HOOK, _HOOK | {"accounts": ["$account"]}, headers=_ONCE),
     "GET /v1/webhooks/{webhook_id}": [Try()],
@@ -206,6 +226,16 @@ PAGES = {
     ),
     "POST /keys/<key_id>/link": [Try()],
     "POST /keys/<key_id>/revoke": [Try()],
+    "GET /series": asking("", *_NAMED),
+    "GET /series/<series_id>": [Try()],
+    "GET /series/<series_id>/edit": [Try()],
+    "POST /series/<series_id>/edit": sending(_COMPOSED),
+    "POST /series/<series_id>/remove-content": sending({"turn": "0"}),
+    "POST /series/<series_id>/approve": [Try()],
+    "POST /series/<series_id>/pause": [Try()],
+    "POST /series/<series_id>/resume": [Try()],
+    "POST /series/<series_id>/end": [Try()],
+    "POST /series/<series_id>/dates": sending(_DATE),
     "GET /webhooks": [Try()],
     "POST /webhooks": sending(
         _HOOK | {"which_events": "all", "which_accounts": "all"},

@@ -133,6 +133,7 @@ def details(post: PostView, zone: str | None, *, stored: bool = True) -> None:
             else "when it is approved",
             "Author": post.review.author if post.review else None,
             "Rejected": _rejection(post.review, zone) if post.review else None,
+            "Series": post.series,
             "Labels": ", ".join(post.labels),
             "Blocked": "\n".join(blocks([post])),
             "Waits": IN_LINE[post.waiting_for] if in_line and post.waiting_for else None,

@@ -16,8 +16,10 @@ from duepost.model.post import State
 from duepost.model.post_view import PostView
 from duepost.model.requests import PostQuery
 from duepost.scheduling import post_queries
+from duepost.scheduling.series import series_queries
 from duepost.schemas.health import DraftCounts, OutageSummary, PostCounts
 from duepost.schemas.posts import PostPage
+from duepost.schemas.series import SeriesView
 from duepost.store import posts
 
 # Counting costs a read of each row, so counts stop here.
@@ -39,6 +41,8 @@ class Attention(NamedTuple):
     # The first few of each.
     pressing_drafts: list[PostView]
     waiting_drafts: list[PostView]
+    # Those that are stuck, or wait for approval.
+    series: list[SeriesView]
 
 
 def read(actor: Actor, failed_cursor: str | None, pending_cursor: str | None) -> Attention:
@@ -57,6 +61,7 @@ def read(actor: Actor, failed_cursor: str | None, pending_cursor: str | None) ->
         unapproved.counts,
         shown[: len(pressing)],
         shown[len(pressing) :],
+        series_queries.needing_a_person(actor),
     )
 
 

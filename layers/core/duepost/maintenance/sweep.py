@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from duepost import aws, clock, parallel
 from duepost.media import bucket
+from duepost.media.retention import SERIES_USE
 from duepost.model.content import UPLOAD_SCHEME
 from duepost.model.post import Post
-from duepost.store import posts, upload_records
+from duepost.store import posts, series, upload_records
 from duepost.store.repository import Unreadable
-from duepost.store.upload_records import KEEP_AFTER_USE, Upload
+from duepost.store.upload_records import KEEP_AFTER_USE, Upload, Use
 from duepost.telemetry import log
 
 
@@ -54,11 +55,22 @@ def _needed_until(upload: Upload, now: datetime) -> datetime | None:
     """The time until which the file must be kept, or None if it can be deleted now."""
     for uses in upload_records.uses_of(upload):
         # One by one, since a post that can't be read must stop the removal, not be skipped.
-        found = parallel.each(posts.repo.find, [use.post for use in uses])
-        ends = [_end_of_need(post, upload, now) for post in found]
+        ends = parallel.each(lambda use: _end_of_use(use, upload, now), uses)
         if (until := max(ends, default=now)) > now:
             return until
     return None
+
+
+def _end_of_use(use: Use, upload: Upload, now: datetime) -> datetime:
+    if not use.post.startswith(SERIES_USE):
+        return _end_of_need(posts.repo.find(use.post), upload, now)
+    if not (found := series.repo.find(use.post.removeprefix(SERIES_USE))):
+        return now
+    # A date that was moved can still have a file that the series has dropped since.
+    ends = [_end_of_need(posts.repo.find(post_id), upload, now) for post_id in found.post_ids]
+    if UPLOAD_SCHEME + upload.id in found.uploads:
+        ends.append((found.finished_at or now) + KEEP_AFTER_USE)
+    return max(ends, default=now)
 
 
 def _end_of_need(post: Post | None, upload: Upload, now: datetime) -> datetime:

@@ -4,6 +4,7 @@ import base64
 import hmac
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -20,10 +21,12 @@ from duepost.store import (
     accounts,
     deletions,
     import_records,
+    listing,
     posts,
     queue,
     rehearsals,
     reservations,
+    series,
     slot_changes,
 )
 from duepost.store.deletions import Deletion
@@ -91,7 +94,7 @@ def carry_out(deletion: Deletion, deadline: datetime) -> None:
     if account and account.connected_at <= deletion.requested_at:
         account = _stop(account, deletion)
         is_quiet = account.state == "removed" and clock.now() > deletion.requested_at + _INDEX_LAG
-        if not is_quiet or not _delete_posts(account, deadline):
+        if not is_quiet or not _delete_series(account) & _delete_posts(account, deadline):
             return
         for kept_by_account in (slot_changes, reservations, rehearsals):
             kept_by_account.repo.discard(account.id)
@@ -118,6 +121,14 @@ def _stop(account: Account, deletion: Deletion) -> Account:
     if account.state == "removing":
         queue.send_account_change(account.id)
     return account
+
+
+def _delete_series(account: Account) -> bool:
+    """Like `_delete_posts`."""
+    found = [it for page in listing.pages(partial(series.page, [account.id])) for it in page]
+    parallel.each(_release_upload, [url for each in found for url in each.uploads])
+    parallel.each(series.repo.delete, found)
+    return not found
 
 
 def _delete_posts(account: Account, deadline: datetime) -> bool:

@@ -12,7 +12,7 @@ from duepost.model.actor import Actor
 from duepost.model.allowed_actions import require, unsettled
 from duepost.model.content import Content
 from duepost.model.post import Copy, LivePart, OnBreak, Part, Post
-from duepost.model.timing import time_problem
+from duepost.model.timing import is_overtaken, time_problem
 
 AnyPart = TypeVar("AnyPart", Part, LivePart)
 
@@ -48,6 +48,9 @@ def release(post: Post, now: datetime, by: Actor, turn_at: datetime) -> Post:
     """A retry in bulk. A time that is still ahead stays; any other post joins the backlog."""
     if post.state == "running":
         return post
+    if is_overtaken(post, now):
+        message = "Its series has moved on to a later date or version. To send it, retry it alone."
+        raise Conflict(message, "time-passed")
     if post.scheduled_at > now:
         require(post, "retry")
         return post if post.state == "pending" else retry(post, now, by, at=post.scheduled_at)
@@ -153,7 +156,10 @@ def label(post: Post, labels: tuple[str, ...], now: datetime, by: Actor) -> Post
 
 
 def cancel(post: Post, now: datetime, by: Actor) -> Post:
-    if post.state == "cancelled":
+    if post.series and post.series.withdrawn:
+        # Its series would bring it back, so this cancel counts even if it is cancelled already.
+        post = replace(post, series=replace(post.series, withdrawn=False))
+    elif post.state == "cancelled":
         return post
     require(post, "cancel")
     return lifecycle.cancelled(post, now, by)

@@ -30,6 +30,8 @@ class MadeDate(Stored, frozen=True, kw_only=True):
 class Series(Record, frozen=True, kw_only=True):
     account: str
     state: SeriesState
+    # Who may change it as a draft. See `Actor.holder`.
+    holder: str | None = None
     created_at: datetime
     # A wall-clock time in `timezone`, such as 2027-03-14T09:00:00.
     start: str
@@ -73,6 +75,11 @@ class Series(Record, frozen=True, kw_only=True):
     def uploads(self) -> set[str]:
         urls = (item.url for parts in self.rotation for part in parts for item in part.media)
         return {url for url in urls if url.startswith(UPLOAD_SCHEME)}
+
+    @property
+    def stopped_at(self) -> datetime | None:
+        """When it was last paused or ended."""
+        return max((it.at for it in self.history if it.event in ("paused", "ended")), default=None)
 
     def noting(self, at: datetime, event: str, by: Actor, detail: str | None = None) -> "Series":
         history = extended(self.history, at, event, detail, by)

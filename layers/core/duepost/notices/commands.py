@@ -29,6 +29,9 @@ _WORDS: dict[str, tuple[tuple[str, str | None], ...]] = {
     "reject": (("Or reject it", "duepost post reject {post} --reason TEXT"),),
     "revise": (("Change it", "duepost post edit {post}"),),
     "resubmit": (("Send it for approval again", "duepost post resubmit {post}"),),
+    "show_series": (("See it", "duepost series show {post}"),),
+    "approve_series": (("Approve it", "duepost series approve {post}"),),
+    "edit_series": (("Correct it", "duepost series edit {post}"),),
     "check_stack": (("See what holds the stack up", "duepost doctor"),),
 }
 

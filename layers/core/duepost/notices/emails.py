@@ -24,6 +24,7 @@ _HEADLINES: dict[str, tuple[str, str]] = {
     "refresh_failed": ("{account} has a token in danger", "{n} tokens are in danger"),
     "grant_ending": ("{account} must grant access again", "{n} accounts must grant access again"),
     "outage": ("Threads is down, and posts are waiting",) * 2,
+    "series_stuck": ("a series for {account} is stuck", "{n} series are stuck"),
     "held": ("a restore held a post for {account}", "a restore held {n} posts"),
     "unconfirmed": ("a post for {account} is unconfirmed", "{n} posts are unconfirmed"),
     "at_risk": ("a post for {account} is at risk", "{n} posts are at risk"),
@@ -37,6 +38,7 @@ _HEADLINES: dict[str, tuple[str, str]] = {
     "draft_near": ("a draft for {account} nears its time", "{n} drafts near their time"),
     "draft_rejected": ("a draft for {account} was rejected", "{n} drafts were rejected"),
     "draft_waiting": ("a draft for {account} waits for approval", "{n} drafts wait for approval"),
+    "series_waiting": ("a series for {account} waits for approval", "{n} series wait for approval"),
     "published": ("a post for {account} is published", "{n} posts are published"),
 }
 

@@ -1,4 +1,4 @@
-"""Which changes to a post or an account are news. Pure."""
+"""Which changes to a post, an account or a series are news. Pure."""
 
 from datetime import datetime, timedelta
 from typing import Literal, get_args
@@ -13,6 +13,7 @@ from duepost.model.advice import Advice
 from duepost.model.post import Post
 from duepost.model.post_view import PostStatus, PostView, view
 from duepost.model.reviewing import Urgency
+from duepost.model.series import Series
 from duepost.notices import commands
 
 DraftNoticeKind = Literal["draft_waiting", "draft_rejected", "draft_near", "draft_late"]
@@ -21,12 +22,13 @@ PostNoticeKind = Literal[
     "published", "failed", "missed", "unconfirmed", "held", "cancelled", "at_risk", DraftNoticeKind
 ]
 AccountNoticeKind = Literal["outage", "token_dead", "refresh_failed", "grant_ending", "erased"]
-NoticeKind = Literal[PostNoticeKind, AccountNoticeKind]
+SeriesNoticeKind = Literal["series_stuck", "series_waiting"]
+NoticeKind = Literal[PostNoticeKind, AccountNoticeKind, SeriesNoticeKind]
 # What webhooks call each kind.
 EVENTS: dict[str, str] = {
     kind: f"{'post' if kind in get_args(PostNoticeKind) else 'account'}.{kind}"
     for kind in get_args(NoticeKind)
-}
+} | {kind: kind.replace("_", ".") for kind in get_args(SeriesNoticeKind)}
 _ENDINGS: dict[PostStatus, NoticeKind] = {
     "published": "published",
     "failed": "failed",
@@ -64,6 +66,8 @@ class Notice(Struct, frozen=True):
     # its account. Only an outage tells them apart: the first hear of it once for the whole stack.
     for_stack: bool = True
     for_account: bool = True
+    # The id of the series that it is about.
+    series: str | None = None
 
 
 def of_post(old: Post | None, new: Post, account: Account | None, at: datetime) -> Notice | None:
@@ -149,6 +153,26 @@ def of_account(old: Account, new: Account, at: datetime) -> Notice | None:
     return Notice(_id(new), kind, at, new.id, new.username, None, told)
 
 
+def of_series(
+    old: Series | None, new: Series, account: Account | None, at: datetime
+) -> Notice | None:
+    kind: NoticeKind
+    # A restore starts the count of an item's writes again, and keeps their tokens.
+    if not old and new.state == "draft" and len(new.write_tokens) == 1:
+        kind, steps = "series_waiting", ["show_series", "approve_series"]
+        cause = f"This series by {new.history[0].by} makes no post until it is approved."
+    elif old and new.trouble and not old.trouble:
+        kind, steps = "series_stuck", ["show_series", "edit_series"]
+        cause = f"This series can't make its next post. {new.trouble}"
+    else:
+        return None
+    if not account or account.state != "connected":
+        return None  # Its removal ends the series.
+    worded = tuple(WordedStep(*each) for each in commands.worded(steps, account.username, new.id))
+    told = WordedAdvice(kind, cause, None, worded)
+    return Notice(_id(new), kind, at, account.id, account.username, None, told, series=new.id)
+
+
 def _of_outage(old: Outage | None, account: Account, at: datetime) -> Notice | None:
     if not (new := account.outage):
         return None
@@ -170,6 +194,6 @@ def _worded(
     return WordedAdvice(kind, given.cause, given.detail, steps)
 
 
-def _id(record: Post | Account) -> str:
+def _id(record: Post | Account | Series) -> str:
     # A version alone could repeat after a restore.
     return ids.derived(f"{record.id}:{record.version}:{record.write_tokens[-1:]}")

@@ -5,6 +5,7 @@ import json
 from duepost import aws, settings
 from duepost.model.account import Account
 from duepost.model.post import Post
+from duepost.model.series import Series
 from duepost.notices import notice, telling
 from duepost.notices.notice import EVENTS, Notice
 from duepost.store import accounts, changes, webhooks
@@ -31,7 +32,7 @@ def handle(records: list[StreamRecord]) -> bool:
 def _notices(records: list[StreamRecord]) -> list[Notice]:
     changed = [change for record in records if (change := _read(record))]
     # As they are now, so that a notice has the current username.
-    owners = accounts.by_id(new.account for _, new, _ in changed if isinstance(new, Post))
+    owners = accounts.by_id(new.account for _, new, _ in changed if isinstance(new, Post | Series))
     return [each for change in changed if (each := _notice_of(change, owners))]
 
 
@@ -39,6 +40,8 @@ def _notice_of(change: RecordChange, owners: dict[str, Account]) -> Notice | Non
     match change:
         case RecordChange(Post() | None as old, Post() as new, at):
             return notice.of_post(old, new, owners.get(new.account), at)
+        case RecordChange(Series() | None as old, Series() as new, at):
+            return notice.of_series(old, new, owners.get(new.account), at)
         case RecordChange(Account() as old, Account() as new, at):
             return notice.of_account(old, new, at)
     return None

@@ -27,6 +27,7 @@ from duepost.model.record import MAX_PAGE
 from duepost.publishing import enqueue
 from duepost.scheduling import creating, post_queries, selecting
 from duepost.scheduling.changing import authorize, checked
+from duepost.scheduling.series import topping_up
 from duepost.scheduling.slots import allocation
 from duepost.schemas.bulk_changes import PlannedPost
 from duepost.store import accounts, posts
@@ -165,6 +166,7 @@ def _apply_batch(change: Change, revisions: dict[str, int], key: str, actor: Act
     # Once for each account: post by post, the threads would race for its record of slots.
     for account_id, pairs in moves.items():
         allocation.note(decider.owners[account_id], pairs)
+        topping_up.after_changes(pairs)
     return Changed(post_queries.show_all(changed, actor, decider.owners), refused, {}, repeated)
 
 

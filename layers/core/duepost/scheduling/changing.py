@@ -25,6 +25,7 @@ from duepost.model.requests import Approval, PostBody, Rejection
 from duepost.publishing import enqueue, order
 from duepost.scheduling import creating, references
 from duepost.scheduling.post_queries import require_in_reach, show
+from duepost.scheduling.series import topping_up
 from duepost.scheduling.slots import allocation
 from duepost.store import accounts, posts
 from duepost.telemetry import log
@@ -58,6 +59,7 @@ def change(
             log.info(post.history[-1].event, post_id=post.id, by=actor.label)
             allocation.note_change(before, stored)
             order.wake_next(before, stored)
+            topping_up.after_changes([(before, stored)])
         return stored
 
     return posts.repo.change(post_id, decide_safely, save)

@@ -23,6 +23,8 @@ def _attributes(series: Series) -> Attributes:
         "kind": "series",
         "position": _position(series),
         "account_stage": f"{series.account}#series",
+        # The stream's filters pass a draft, and an item that becomes at risk.
+        "state": "draft" if series.state == "draft" else None,
         "at_risk": "yes" if series.trouble else None,
     }
     if series.top_up_at:

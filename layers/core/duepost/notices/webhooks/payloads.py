@@ -21,7 +21,8 @@ def of_notice(format: WebhookFormat, notice: Notice) -> str:
     if format == "slack":
         return _slack(emails.sentence(notice.kind, "an account"), _paragraphs(notice))
     account = {"id": notice.account, "username": notice.username}
-    data = {"account": account, "post": notice.post, "advice": notice.advice}
+    data: dict[str, Any] = {"account": account, "post": notice.post, "advice": notice.advice}
+    data |= {"series": notice.series} if notice.series else {}
     return _standard(notice.id, EVENTS[notice.kind], notice.at, data)
 
 

@@ -4,6 +4,7 @@ A change that takes a `revision` is made only to that revision of the series.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC
 from itertools import chain, islice
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from duepost import clock, ids, settings
+from duepost import aws, clock, ids, settings
 from duepost.access import policy
 from duepost.accounts import account_queries
 from duepost.decoding import decode
@@ -73,6 +74,7 @@ def create(
         id=series_id,
         account=account.id,
         state="draft" if request.draft else "active",
+        holder=actor.holder,
         created_at=now,
         start="",
         timezone="",
@@ -246,6 +248,6 @@ def post_for(series_id: str, request: DateRequest, actor: Actor) -> PostView:
         return [actions.cancel(found[post_id], clock.now(), actor)]
 
     topping_up.change(series_id, with_date, actor, skipped if request.skip else None)
-    post = posts.repo.get(post_id)
-    topping_up.after_change_of(post)
-    return post_queries.show(post, actor)
+    with suppress(*aws.ERRORS, Unavailable):  # A skipped date leaves one fewer ahead.
+        topping_up.top_up(series_id)
+    return post_queries.show(posts.repo.get(post_id), actor)

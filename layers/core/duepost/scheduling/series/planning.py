@@ -48,6 +48,11 @@ def unmade(series: Series, dates: Recurrence, after: datetime) -> Iterator[MadeD
             yield MadeDate(made_for=at, at=at, turn=turn)
 
 
+def is_unmade(series: Series, dates: Recurrence, at: datetime) -> bool:
+    is_made = any(at in (date.at, date.made_for) for date in series.made)
+    return at > series.made_until and not is_made and dates.has(at)
+
+
 def skipping(
     series: Series, dates: Recurrence, now: datetime, *, but: int = 0, why: str = ""
 ) -> Series:
@@ -154,6 +159,8 @@ class Aligning:
     def _is_outdated(self, post: Post, date: MadeDate) -> bool:
         if self.dates and date_posts.is_changed(post):
             return False
+        if post.restarted_at and post.restarted_at > (self.series.stopped_at or self.now):
+            return False  # A person sent it, though the series had stopped.
         return not (self._is_date(date) and date_posts.is_current(post, self.series, date))
 
     def _is_date(self, date: MadeDate) -> bool:

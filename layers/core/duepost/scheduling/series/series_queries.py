@@ -12,7 +12,7 @@ from duepost import clock, ids
 from duepost.access import policy
 from duepost.access.policy import Action
 from duepost.accounts import account_queries
-from duepost.errors import RevisionMismatch
+from duepost.errors import Forbidden, RevisionMismatch
 from duepost.model import history
 from duepost.model.account import Account
 from duepost.model.actor import Actor
@@ -64,13 +64,20 @@ def authorize(
 ) -> None:
     _require_in_reach(series, actor)
     policy.require(actor, _AS_FOR_A_POST[action], series.account, draft=series.state == "draft")
+    if _is_anothers(series, actor):
+        raise Forbidden("An author changes only their own drafts, and this series is another's.")
     if revision not in (None, series.revision):
-        raise RevisionMismatch(series.revision)
+        raise RevisionMismatch(series.revision, "series")
 
 
 def _may(series: Series, action: SeriesAction, actor: Actor) -> bool:
     draft = series.state == "draft"
-    return policy.allows(actor, _AS_FOR_A_POST[action], series.account, draft=draft)
+    is_allowed = policy.allows(actor, _AS_FOR_A_POST[action], series.account, draft=draft)
+    return is_allowed and not _is_anothers(series, actor)
+
+
+def _is_anothers(series: Series, actor: Actor) -> bool:
+    return actor.role == "author" and actor.holder != series.holder
 
 
 def _require_in_reach(series: Series, actor: Actor) -> None:

@@ -1,6 +1,6 @@
 """Stores a series together with the posts that it needs, for a person's change and for a tick."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -85,13 +85,18 @@ def top_up_if_due(series: Series) -> Series:
     return series
 
 
-def after_change_of(post: Post) -> None:
-    """A date that is skipped or moved no longer counts among those ahead."""
-    if post.series and not settings.get().paused:
+def after_changes(changes: Iterable[tuple[Post, Post]]) -> None:
+    """Each is a post as it was and as it is. One that left its date no longer counts as ahead."""
+    touched = {
+        old.series.id
+        for old, new in changes
+        if old.series and (old.state, old.scheduled_at) != (new.state, new.scheduled_at)
+    }
+    for series_id in () if settings.get().paused else sorted(touched):
         try:
-            top_up(post.series.id)
-        except Exception:
-            log.warning("left to the next top-up", series=post.series.id, exc_info=True)
+            top_up(series_id)
+        except Exception:  # The posts are stored, so their request has succeeded.
+            log.warning("left to the next top-up", series=series_id, exc_info=True)
 
 
 def on_tick(series_id: str) -> None:

@@ -15,9 +15,11 @@ from duepost.model.account import Account
 from duepost.model.actor import Actor
 from duepost.model.post import Post
 from duepost.model.timing import MAX_YEARS_AHEAD
+from duepost.scheduling.series import planning
+from duepost.scheduling.series.recurrence import Recurrence
 from duepost.scheduling.slots import slot_rules, taken_slots
 from duepost.schemas.accounts import Schedule
-from duepost.store import accounts
+from duepost.store import accounts, series
 from duepost.store.slot_changes import Booking, SlotChange
 from duepost.telemetry import log
 
@@ -109,10 +111,13 @@ def _choose(
     for at, post_id in taken:
         holders[at].add(post_id)
     chosen: list[datetime] = []
+    running = series.unfinished([account.id]) if account.slots else ()
+    rules = [(each, Recurrence.of(each)) for each in running if each.state == "active"]
     for slot in slot_rules.moments(account, after, clock.now() + _HORIZON):
         if len(chosen) == len(post_ids):
             break
-        if slot.utc > after and holders[slot.utc] <= {post_ids[len(chosen)]}:
+        is_free = slot.utc > after and holders[slot.utc] <= {post_ids[len(chosen)]}
+        if is_free and not any(planning.is_unmade(*each, slot.utc) for each in rules):
             chosen.append(slot.utc)
     return chosen
 

@@ -27,5 +27,6 @@ def show_attention() -> ResponseReturnValue:
         drafts=found.drafts,
         pressing_drafts=found.pressing_drafts,
         waiting_drafts=found.waiting_drafts,
+        series=found.series,
         up_next=found.up_next,
     )
