@@ -93,6 +93,20 @@ def test_a_bundle_that_has_begun_is_not_cut_short(world):
     assert world.live_texts == ["Rye", "Second", "More"]
 
 
+@pytest.mark.parametrize("goes_live", [True, False])
+def test_a_date_in_doubt_is_settled_after_the_end_but_not_sent_again(world, goes_live):
+    series = Started(world, start=wall(world, 30))
+    world.fail("publish", "timeout", goes_live=goes_live)
+    world.fail("status", "code_2", skip=2, times=None)
+    world.run(100)
+    assert world.stored(series.posts()[0]["id"]).doubt
+    series.act("end")
+    world.fake.clear_faults()
+    world.run(1500)
+    assert world.live_texts == ["Rye"] * goes_live
+    assert series.statuses()[0] == ("published" if goes_live else "missed")
+
+
 def test_a_person_can_still_send_a_missed_date(world):
     series = numbered(world, 400)
     silence(world, series, 900)

@@ -92,6 +92,7 @@ def test_the_calendar_shows_each_date_once_whether_or_not_it_has_a_post(admin, w
     for view, count in (("week", 6), ("agenda", 13)):
         html = admin.open(f"/calendar?view={view}").html
         assert len(re.findall(r'class="(entry-words|cover)"[^>]*>Rye<', html)) == count
+    assert admin.open("/calendar?date=2140-06-08").text.count("Rye") == 7
     series.act("pause")
     assert "Rye" not in admin.open("/calendar").text
 

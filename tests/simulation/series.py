@@ -77,6 +77,8 @@ class SeriesJudge(Judge):
             self.posts[post.id] = SimpleNamespace(stored=post)
             if wish and wish.verb == "edit date" and wish.post_id == post.id:
                 self._own[post.id] = wish.body["text"]
+            if wish and wish.verb == "skip" and wish.post_id == post.id:
+                self._skipped.add(post.id)
             if post.state in FINAL and not post.doubt:
                 self._under_way.pop(post.id, None)
 

@@ -174,7 +174,7 @@ def failed(post: Post, failure: Failure, now: datetime) -> Post:
 def missed(post: Post, now: datetime, rules: Rules) -> Post:
     message = f"Not published within {_in_words(rules.max_lateness)} of its time."
     if timing.is_overtaken(post, now):
-        message = "Skipped, since the next date of its series came first."
+        message = "Skipped, since its series has moved on to its next date or version."
     if cause := _WAITS[post.waiting_for] if post.waiting_for else post.error:
         message += f" {cause}"
     return failed(post, Failure(kind="missed", reason="late", message=message), now)

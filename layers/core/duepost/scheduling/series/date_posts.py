@@ -1,6 +1,6 @@
 """What a series does to the post of one date. Pure."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import msgspec
 from msgspec.structs import replace
@@ -12,6 +12,8 @@ from duepost.model.content import Content
 from duepost.model.post import OnBreak, Part, Post
 from duepost.model.series import MadeDate, Series
 from duepost.model.series_mark import SeriesMark
+
+_LONGEST_CALL = timedelta(seconds=30)
 
 
 def is_waiting(post: Post) -> bool:
@@ -98,6 +100,17 @@ def brought_back(post: Post, not_after: datetime | None, now: datetime, by: Acto
 
 def limited(post: Post, not_after: datetime | None) -> Post:
     return replace(post, series=replace(_mark(post), not_after=not_after))
+
+
+def barred(post: Post, now: datetime) -> Post:
+    """If a post in doubt turns out not to be live, this keeps it from being sent again.
+
+    A write takes a post from its publisher, so one that may be in the middle of a call is left.
+    """
+    mark, marked_at = _mark(post), post.part.marked_at
+    is_busy = post.state == "running" and (not marked_at or now < marked_at + _LONGEST_CALL)
+    is_barred = mark.not_after and mark.not_after <= now
+    return post if is_busy or is_barred else limited(post, now)
 
 
 def _labels(post: Post, series: Series) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import msgspec
 from msgspec.structs import replace
@@ -30,6 +30,8 @@ _MOST_WAITING, _MOST_BYTES = 90, 1_500_000
 _LATE_POSTS = 20
 # Finished dates are remembered for as long as a new time could fall on their day.
 _REMEMBERED_FOR, _MOST_REMEMBERED = timedelta(days=2), 24
+# Further ahead than this, the calendar only guesses whose turn it is.
+_MOST_COUNTED = 5000
 _LOOK_AGAIN = timedelta(seconds=10)
 _WHY = {"paused": "Its series is paused.", "ended": "Its series has ended."}
 
@@ -43,8 +45,11 @@ def room(series: Series, posts: Posts) -> int:
 def unmade(series: Series, dates: Recurrence, after: datetime) -> Iterator[MadeDate]:
     """The dates after that time that have no post yet."""
     taken = {moment for date in series.made for moment in (date.at, date.made_for)}
-    for turn, at in enumerate(dates.after(series.made_until), series.turn):
-        if at > after and at not in taken:
+    between = takewhile(lambda at: at <= after, dates.after(series.made_until))
+    # A draft's rotation begins when it is approved.
+    passed = 0 if series.state == "draft" else sum(1 for _ in islice(between, _MOST_COUNTED))
+    for turn, at in enumerate(dates.after(max(after, series.made_until)), series.turn + passed):
+        if at not in taken:
             yield MadeDate(made_for=at, at=at, turn=turn)
 
 
@@ -117,7 +122,8 @@ class Aligning:
                 after[post_id] = self._fresh(date).noting(self.now, "scheduled", by=self.by)
             elif date_posts.is_waiting(post) and not date_posts.can_stop(post):
                 # It is going out. If that fails and it waits again, the next look deals with it.
-                is_unfinished |= not post.has_live_part and self._is_outdated(post, date)
+                if not post.has_live_part and self._is_outdated(post, date):
+                    after[post_id], is_unfinished = date_posts.barred(post, self.now), True
             else:
                 after[post_id] = self._aligned(post, date)
         series = replace(self.series, made=self._remembered(after))

@@ -46,7 +46,7 @@ def pause(series: Series, now: datetime, by: Actor) -> Series:
     if series.state == "paused":
         return series
     require(series, "pause")
-    return replace(series, state="paused", trouble=None).noting(now, "paused", by)
+    return replace(series, state="paused", trouble=None, finished_at=None).noting(now, "paused", by)
 
 
 def resume(series: Series, now: datetime, by: Actor, max_lateness: timedelta) -> Series:
