@@ -32,6 +32,7 @@ def test_a_series_that_cannot_make_its_post_says_so_once_and_recovers(world, inb
     assert "a series for @bakery is stuck" in email.subject
     assert f"duepost series edit {series.id}" in email.body
     assert "One of its files is gone" in Visitor(world).sign_in().open("/").text
+    assert series.id in world.api.get("/v1/doctor").text
     assert series.edit(rotation=None)["status"] == "active"
     assert len(series.waiting()) == 3
 

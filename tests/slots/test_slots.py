@@ -4,13 +4,11 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 import pytest
-from click.testing import CliRunner
 
 from duepost.errors import Invalid
 from duepost.publishing import enqueue
 from duepost.scheduling.slots import slot_rules, taken_slots
 from duepost.store import accounts
-from duepost_tools.cli.slots import slots as command
 from tests.world import Crash, moment
 
 PATH = "/v1/accounts/bakery/slots"
@@ -58,7 +56,7 @@ def test_an_unclear_rule_is_refused(rule):
 
 def test_the_command_sets_and_shows_slots(world, cli):
     def run(*arguments):
-        return CliRunner().invoke(command, ["bakery", *arguments])
+        return cli("account", "slots", "bakery", *arguments)
 
     assert "need a time zone" in run("--set", "mon 09:00").output
     assert "Europe/Paris" in run("--timezone", "paris").output

@@ -9,6 +9,7 @@ from duepost.access import policy
 from duepost.accounts import account_queries
 from duepost.health import account_checks, attention, stack_checks
 from duepost.model.actor import Actor
+from duepost.scheduling.series import series_queries
 from duepost.schemas.health import Finding, Report
 
 # The API must answer within 29 s, however many accounts there are and however slow Threads is.
@@ -19,6 +20,7 @@ _Check = tuple[str, Callable[[], Finding | list[Finding]]]
 def examine(actor: Actor) -> Report:
     policy.require(actor, "diagnose")
     checks: list[_Check] = [*_of_stack(actor), ("accounts", partial(_of_accounts, actor))]
+    checks.append(("series", partial(_of_series, actor)))
     findings = [each for found in parallel.each(_attempted, checks) for each in found]
     return Report(all(each.level != "fault" for each in findings), findings)
 
@@ -36,6 +38,19 @@ def _of_posts(actor: Actor) -> Finding:
         fix = "List them with `duepost post list --state failed`, then retry or cancel each."
         return Finding("posts", "warning", f"Posts that have failed: {count}.", fix)
     return Finding("posts", "ok", "None has failed.")
+
+
+def _of_series(actor: Actor) -> list[Finding]:
+    return [
+        Finding(
+            "series",
+            "fault",
+            f"A series of @{each.username} can't make its next post. {each.trouble}",
+            f"See it with `duepost series show {each.id}`.",
+        )
+        for each in series_queries.needing_a_person(actor)
+        if each.trouble
+    ]
 
 
 def _attempted(named: _Check) -> list[Finding]:
