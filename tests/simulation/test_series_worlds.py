@@ -4,7 +4,7 @@ from tests.simulation import experiments, series
 from tests.simulation.run import stage
 
 # A change to the order of calls moves the first catch, so each search may go on from its seed.
-CAUGHT_AT = {"transaction": 9, "not-after limit": 1, "carry-over": 72}
+CAUGHT_AT = {"transaction": 9, "not-after limit": 1, "carry-over": 92}
 
 
 @pytest.fixture
