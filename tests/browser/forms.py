@@ -19,6 +19,7 @@ CHANGE_NO_POST_OR_ACCOUNT = {
     "/uploads/check",
     "/import",
     "/retries/held",
+    "/accounts/<name>/insights",
     "/accounts/<name>/retry",
     "/series/<series_id>/dates",
     "/sign-in",

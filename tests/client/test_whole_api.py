@@ -16,6 +16,8 @@ def posts(world, client, tmp_path):
     assert client.approve(post.id, scheduled_at=world.at(600)).state == "pending"
     assert client.cancel(post.id).state == "cancelled"
     assert client.wait(client.retry(post.id).id).state == "published"
+    assert client.insights.refresh("bakery").posts == client.insights.report("bakery").posts != []
+    assert client.insights.post(post.id).views == 0
     assert client.delete(post.id).status == "deleted"
     [draft] = client.crosspost(["bakery"], "Spelt", draft=True)
     assert client.reject(draft.id, "Too salty").revision > draft.revision

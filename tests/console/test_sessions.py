@@ -13,7 +13,7 @@ from tests.world import ADMIN
 LEAST_ROLE = {
     "viewer": """GET / GET /calendar GET /posts GET /posts/X GET /drafts GET /accounts
         GET /accounts/X GET /settings POST /settings POST /sign-out GET /crossposts
-        GET /series GET /series/X""",
+        GET /series GET /series/X GET /insights GET /accounts/X/report""",
     "author": """GET /compose POST /compose POST /compose/check GET /posts/X/edit
         POST /posts/X/edit POST /posts/X/reschedule POST /posts/X/cancel POST /uploads
         POST /uploads/check POST /compose/reopen POST /posts/X/time/check POST /posts/X/resubmit
@@ -24,7 +24,7 @@ LEAST_ROLE = {
         POST /posts/X/resolve POST /posts/X/delete POST /accounts/X/pause POST /accounts/X/resume
         POST /accounts/X/retry POST /accounts/X/slots GET /accounts/X/rehearsal
         POST /accounts/X/rehearsal POST /accounts/X/settings POST /retries/held
-        GET /posts/X/resolve POST /posts/X/take-back
+        GET /posts/X/resolve POST /posts/X/take-back POST /accounts/X/insights
         POST /series/X/approve POST /series/X/pause POST /series/X/resume POST /series/X/dates""",
     "admin": """POST /accounts POST /invitations POST /accounts/X/remove
         GET /accounts/X/erase POST /accounts/X/erase GET /accounts/X/export

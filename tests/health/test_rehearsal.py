@@ -84,6 +84,7 @@ def reconnect_without(world, scope):
 
 
 def test_each_kind_reaches_finished_and_nothing_is_published(world):
+    world.disable_schedule("Keeper")
     report = rehearse(world)
     assert (report["state"], having(report, "ok")) == ("passed", set(STEPS))
     made = [call.params for call in world.calls("create")]

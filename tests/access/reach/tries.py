@@ -71,6 +71,9 @@ ROUTES = {
     "DELETE /v1/accounts/{account}": [Try()],
     "GET /v1/accounts/{account}/files": [Try()],
     "POST /v1/accounts/{account}/erase": sending({"username": "$username"}),
+    "GET /v1/accounts/{account}/insights": [Try()],
+    "POST /v1/accounts/{account}/insights/refresh": [Try()],
+    "GET /v1/posts/{post_id}/insights": [Try()],
     "GET /v1/accounts/{account}/quota": [Try()],
     "POST /v1/accounts/{account}/retry": [Try()],
     "POST /v1/accounts/{account}/pause": [Try()],
@@ -168,6 +171,9 @@ ROUTES = {
 }
 
 PAGES = {
+    "GET /insights": asking("", *_NAMED),
+    "POST /accounts/<name>/insights": [Try()],
+    "GET /accounts/<name>/report": asking("", "format=csv"),
     "GET /": [Try()],
     "GET /calendar": asking("", "view=month", "view=agenda", *_NAMED),
     "GET /posts": asking(*_FILTERS, "state=failed", "state=published"),

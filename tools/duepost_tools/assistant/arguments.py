@@ -14,7 +14,7 @@ Time = Annotated[
     str,
     Meta(
         max_length=100,
-        description="Such as 2027-03-14T09:00. Without an offset, in the account's zone.",
+        description="As 2027-03-14T09:00, in the account's zone or with an offset.",
     ),
 ]
 Instant = Annotated[datetime, Meta(tz=True, description="With an offset: 2027-03-14T09:00:00Z.")]

@@ -20,6 +20,8 @@ _COMMANDS = {
     "import": "cli.sheets:import_posts",
     "imports": "cli.imports:imports",
     "export": "cli.export:export_posts",
+    "insights": "cli.insights:insights",
+    "report": "cli.report:report",
     "status": "cli.health:status",
     "doctor": "cli.health:doctor",
     "key": "cli.keys:key",

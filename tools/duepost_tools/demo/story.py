@@ -16,6 +16,7 @@ from duepost.publishing.outages import PROBE
 from duepost.scheduling import creating
 from duepost.store import accounts, posts
 from duepost_tools.cli.output import Json, printable
+from duepost_tools.demo import samples
 from duepost_tools.fake_threads import FakeThreads, Fault, LivePost, Profile
 from duepost_tools.local.resources import backend
 from duepost_tools.local.server import LocalStack
@@ -42,8 +43,9 @@ class Story:
         )
 
     def __enter__(self) -> Self:
-        for name in ("bakery", "cafe"):
-            self._call("POST", "/v1/accounts", access_token=self._fake.add_account(name).token)
+        self._owners = [self._fake.add_account(name) for name in ("bakery", "cafe")]
+        for owner in self._owners:
+            self._call("POST", "/v1/accounts", access_token=owner.token)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -163,6 +165,8 @@ class Story:
         )
         self._break_item("crust", "INVALID_ASPEC_RATIO")
         self._until(self._add("Crumb shots.", media=_photos("crumb", "crust", "ear")), "failed")
+        for owner in self._owners:
+            samples.add(self._fake, owner)
 
     def _await_email(self) -> None:
         topic = backend("sns").get_topic(self._stack.stack.outputs["Topic"])

@@ -133,7 +133,8 @@ def _store(profile: Profile, token: Token, actor: Actor) -> Account:
 
 def _require_not_being_deleted(account: Account) -> None:
     if account.deletion:
+        why = "an admin asked" if account.erased_by_admin else "they asked Meta"
         raise Conflict(
-            f"The data of @{account.username} is being deleted, as they asked Meta. "
+            f"The data of @{account.username} is being deleted, as {why}. "
             "The account can be connected again when that is done, in about two hours."
         )

@@ -11,6 +11,7 @@ from duepost.client.accounts import Accounts
 from duepost.client.bulk import Bulk
 from duepost.client.connection import Connection, Unsendable, path
 from duepost.client.imports import Imports
+from duepost.client.insights import Insights
 from duepost.client.keys import Keys
 from duepost.client.posts import Posts
 from duepost.client.series import Series
@@ -40,6 +41,7 @@ class Client(Posts):
         self.accounts = Accounts(self._connection)
         self.bulk = Bulk(self._connection)
         self.imports = Imports(self._connection)
+        self.insights = Insights(self._connection)
         self.keys = Keys(self._connection)
         self.series = Series(self._connection)
         self.webhooks = Webhooks(self._connection)

@@ -51,6 +51,7 @@ _LEFT_BEHIND = {
     "digest",
     "backfill",
     "rehearsal",
+    "reminder",
     "outage_notice",
     "webhook_deliveries",
 }

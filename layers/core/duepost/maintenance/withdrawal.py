@@ -20,6 +20,7 @@ from duepost.notices.webhooks import upkeep
 from duepost.store import (
     accounts,
     deletions,
+    figures,
     import_records,
     listing,
     posts,
@@ -101,6 +102,7 @@ def carry_out(deletion: Deletion, deadline: datetime) -> None:
         digest.forget(account.username)
         upkeep.forget(account.id)
         import_records.forget(account.id)
+        figures.forget(account.id)
         accounts.release_username(account)
         if not accounts.repo.delete(account):
             return

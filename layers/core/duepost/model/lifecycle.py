@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from duepost.model import timing
 from duepost.model.actor import SYSTEM, Actor
 from duepost.model.failure import Failure
+from duepost.model.history import Event
 from duepost.model.post import WAIT_FOR, Doubt, Post, State, Wait
 from duepost.model.timing import Rules
 
@@ -164,6 +165,10 @@ def held(post: Post, wait: Wait, until: datetime, now: datetime, rules: Rules) -
         until = min(until, limit + timedelta(seconds=1))
     post = replace(post, waiting_for=wait, backlog=post.backlog or wait in _HOLDS)
     return _gated(post, min(until, timing.not_after(post) or until), wait)
+
+
+def began_wait(event: Event, wait: Wait) -> bool:
+    return (event.event, event.detail) == ("waiting", _WAITS[wait])
 
 
 def failed(post: Post, failure: Failure, now: datetime) -> Post:

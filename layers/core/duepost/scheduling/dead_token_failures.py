@@ -4,9 +4,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
+from duepost import clock
 from duepost.access import one_time_codes, policy
 from duepost.accounts.account_queries import authorized
 from duepost.errors import Conflict
+from duepost.model import timing
 from duepost.model.actor import Actor
 from duepost.model.post import Post
 from duepost.model.record import MAX_PAGE
@@ -64,6 +66,7 @@ def _oldest_first(account_id: str) -> list[Post]:
 
 
 def _failed_by_dead_token(post: Post) -> bool:
-    return (
-        post.state == "failed" and post.failure is not None and post.failure.reason == "dead_token"
-    )
+    """Of a series, only the latest date is offered."""
+    if post.state != "failed" or timing.is_overtaken(post, clock.now()):
+        return False
+    return post.failure is not None and post.failure.reason == "dead_token"

@@ -117,12 +117,11 @@ def show_all(
 
 
 def _view(post: Post, account: Account | None, actor: Actor) -> PostView:
-    draft = post.state == "draft"
     return view(
         post,
         account,
         clock.now(),
-        may=lambda action: policy.allows(actor, action, post.account, draft=draft),
+        may=lambda action: policy.allows_on(actor, action, post),
         stack_paused=settings.get().paused,
     )
 

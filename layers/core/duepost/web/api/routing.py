@@ -15,6 +15,7 @@ from duepost.decoding import decode
 from duepost.errors import Invalid
 from duepost.model.actor import Role
 from duepost.model.post_view import PostView
+from duepost.schemas.series import SeriesView
 from duepost.web.replies import MAX_BODY_BYTES, json_reply
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -74,7 +75,7 @@ class Route:
             arguments["data"] = _json()
         result = self.view(**arguments)
         reply = json_reply(result, self.status)
-        if isinstance(result, PostView):
+        if isinstance(result, PostView | SeriesView):
             reply.set_etag(str(result.revision))
         return reply
 
