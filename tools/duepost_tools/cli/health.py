@@ -6,7 +6,7 @@ from datetime import datetime
 import click
 
 from duepost.model.account_view import AccountView
-from duepost.schemas.health import DraftCounts, Finding, OutageSummary
+from duepost.schemas.health import DraftCounts, Finding, OutageSummary, SeriesCounts
 from duepost_tools.cli import rehearsal, showing, times
 from duepost_tools.cli.client import connect
 from duepost_tools.cli.output import (
@@ -29,13 +29,15 @@ def status(as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
-    posts, overdue = found.posts, found.overdue_seconds
+    posts, series, overdue = found.posts, found.series, found.overdue_seconds
     kinds = f"{posts.failed} failed, {posts.at_risk} at risk"
     if late := posts.need_attention - posts.failed - posts.at_risk - posts.pressing_drafts:
         kinds += f", {late} held up"
     if posts.pressing_drafts:
         kinds += f", {posts.pressing_drafts} in draft"
-    attention = f"{posts.need_attention} ({kinds})"
+    if series.stuck:
+        kinds += f", {series.stuck} series stuck"
+    needing = posts.need_attention + series.stuck
     sees_stack = found.queued is not None  # A key for some accounts doesn't.
     messages = f"{found.queued} waiting, {found.dead_letters} dead"
     print_fields(
@@ -47,7 +49,8 @@ def status(as_json: bool) -> None:
             "Overdue by": f"{overdue // 60} min" if overdue >= 60 else None,
             "Posts": f"{posts.pending} pending, {posts.drafts} in draft",
             "Drafts": _drafts(posts.review) if posts.drafts else None,
-            "Need attention": attention if posts.need_attention else "none",
+            "Series": _series(series) if series.stuck or series.waiting else None,
+            "Need attention": f"{needing} ({kinds})" if needing else "none",
             "Messages": messages if sees_stack else None,
             "Alarms": (", ".join(found.alarms) or "none firing") if sees_stack else None,
         }
@@ -63,6 +66,11 @@ def _drafts(counts: DraftCounts) -> str:
         words += f"; {counts.near} due within a day, {counts.late} overdue"
     more = " (of those nearest to now)" if counts.more else ""
     return f"{words}{more}\nTo see them: duepost post list --state draft"
+
+
+def _series(counts: SeriesCounts) -> str:
+    words = f"{counts.waiting} waiting for approval, {counts.stuck} stuck"
+    return f"{words}\nTo see them: duepost series list"
 
 
 def _outage(outage: OutageSummary) -> str:

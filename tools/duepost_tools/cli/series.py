@@ -10,11 +10,12 @@ from duepost.client import Client
 from duepost.schemas.series import SeriesView
 from duepost.timetext import absolute, repeats, rules
 from duepost.timetext.errors import BadTime
-from duepost_tools.cli import adding, composing, one_post, times
+from duepost_tools.cli import adding, composing, one_post, showing, times
 from duepost_tools.cli.client import connect
 from duepost_tools.cli.options import together
 from duepost_tools.cli.output import (
     Json,
+    can_ask,
     json_option,
     print_fields,
     print_json,
@@ -156,6 +157,26 @@ def show(series_id: str, as_json: bool) -> None:
     _show(connect().series.get(series_id), as_json)
 
 
+@series.command()
+@_series_id
+@click.option("--revision", type=int, help="Approve only this revision of it.")
+@click.option("--yes", "-y", is_flag=True, help="Don't ask.")
+@json_option
+def approve(series_id: str, revision: int | None, yes: bool, as_json: bool) -> None:
+    """Approve a draft series.
+
+    At a terminal, it shows the series, asks, and approves only what it has shown.
+    """
+    client = connect()
+    if revision is None and can_ask(as_json) and not yes:
+        draft = client.series.get(series_id)
+        revision = draft.revision
+        if "approve" in draft.actions:  # Otherwise the API says why not.
+            _show(draft, as_json)
+            click.confirm("\nApprove it?", abort=True, err=True)
+    _show(client.series.approve(series_id, revision=revision), as_json)
+
+
 def _action(verb: str, summary: str) -> None:
     @series.command(verb, help=summary)
     @_series_id
@@ -164,7 +185,6 @@ def _action(verb: str, summary: str) -> None:
         _show(getattr(connect().series, verb)(series_id), as_json)
 
 
-_action("approve", "Approve a draft series.")
 _action("pause", "Pause a series, and withdraw its waiting posts.")
 _action("resume", "Resume a series. Of the dates that passed, only the latest goes out.")
 _action("end", "End a series for good, and withdraw its waiting posts.")
@@ -211,7 +231,6 @@ def _show(found: SeriesView, as_json: bool, options: Json | None = None) -> None
         print_json(found)
         return
     is_trial = bool(options and options["dry_run"])
-    turns = {f"Content {n}": it.text or it.kind.title() for n, it in enumerate(found.turns, 1)}
     print_fields(
         {
             "Series": None if is_trial else found.id,
@@ -219,11 +238,21 @@ def _show(found: SeriesView, as_json: bool, options: Json | None = None) -> None
             "Account": f"@{found.username}",
             "Repeats": f"{found.summary} ({found.timezone})",
             "Rule": found.rule,
-            **(turns if found.rotation else {"Text": found.text}),
             "Labels": ", ".join(found.labels),
             "Trouble": found.trouble,
+            "Revision": None if is_trial else str(found.revision),
         }
     )
+    for number, turn in enumerate(found.turns, 1):
+        for place, content in enumerate(turn.contents, 1):
+            say()
+            print_fields(
+                {
+                    "Content": str(number) if found.rotation else None,
+                    "Part": f"{place} of {len(turn.contents)}" if turn.replies else None,
+                    **showing.content_fields(content),
+                }
+            )
     if found.dates:
         say()
         seconds = any(it.at.second for it in found.dates)

@@ -154,9 +154,7 @@ def details(post: PostView, zone: str | None, *, stored: bool = True) -> None:
         print_fields(
             {
                 "Part": f"{number} of {len(contents)}, {part.state}" if post.replies else "",
-                "Text": content.text,
-                "Media": "\n".join(map(_media_line, content.media)),
-                "Options": _options(content),
+                **content_fields(content),
                 "Live at": part.permalink or part.threads_id,
             }
         )
@@ -172,6 +170,11 @@ def details(post: PostView, zone: str | None, *, stored: bool = True) -> None:
             for event in post.history
         )
         print_table(("WHEN", "EVENT", "BY", "DETAIL"), events)
+
+
+def content_fields(content: ContentView) -> dict[str, str]:
+    media = "\n".join(map(_media_line, content.media))
+    return {"Text": content.text, "Media": media, "Options": _options(content)}
 
 
 def _rejection(review: ReviewView, zone: str | None) -> str | None:

@@ -7,7 +7,7 @@ from functools import partial
 from duepost import aws, clock, parallel
 from duepost.access import policy
 from duepost.accounts import account_queries
-from duepost.health import account_checks, attention, stack_checks
+from duepost.health import account_checks, stack_checks
 from duepost.model.actor import Actor
 from duepost.scheduling.series import series_queries
 from duepost.schemas.health import Finding, Report
@@ -29,15 +29,8 @@ def _of_stack(actor: Actor) -> list[_Check]:
     if policy.covers(actor, None):
         return list(stack_checks.ALL.items())
     # The other checks tell of every account's posts, or of who runs the stack.
-    own_posts = partial(_of_posts, actor)
+    own_posts = partial(stack_checks.failed_posts, actor.accounts)
     return [("paused", stack_checks.paused), ("tick", stack_checks.tick), ("posts", own_posts)]
-
-
-def _of_posts(actor: Actor) -> Finding:
-    if count := attention.count("failed", among=actor.accounts):
-        fix = "List them with `duepost post list --state failed`, then retry or cancel each."
-        return Finding("posts", "warning", f"Posts that have failed: {count}.", fix)
-    return Finding("posts", "ok", "None has failed.")
 
 
 def _of_series(actor: Actor) -> list[Finding]:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Collection
 from datetime import timedelta
 from itertools import islice
 
@@ -105,8 +106,8 @@ def bursts() -> Finding:
     return Finding("bursts", "warning", detail, fix)
 
 
-def failed_posts() -> Finding:
-    if count := attention.count("failed"):
+def failed_posts(among: Collection[str] | None = None) -> Finding:
+    if count := attention.count("failed", among):
         fix = "List them with `duepost post list --state failed`, then retry or cancel each."
         return Finding("posts", "warning", f"Posts that have failed: {count}.", fix)
     return Finding("posts", "ok", "None has failed.")

@@ -7,6 +7,7 @@ from duepost.access import policy
 from duepost.accounts import account_queries
 from duepost.health import attention, measurements
 from duepost.model.actor import Actor
+from duepost.scheduling.series import series_queries
 from duepost.schemas.health import Status
 from duepost.store import due, posts, queue
 
@@ -29,6 +30,7 @@ def read(actor: Actor) -> Status:
         outage=attention.outage(accounts),
         posts=attention.post_counts(accounts, actor),
         accounts=accounts,
+        series=series_queries.counts(actor),
     )
 
 

@@ -12,11 +12,10 @@ from duepost.access import policy
 from duepost.accounts import account_queries
 from duepost.decoding import decode
 from duepost.errors import Invalid, KeyReused
-from duepost.media import retention, uploads
+from duepost.media import retention
 from duepost.model import reviewing, validation, warnings
 from duepost.model.account import Account
 from duepost.model.actor import Actor
-from duepost.model.content import UPLOAD_SCHEME, Content
 from duepost.model.post import Part, Post
 from duepost.model.post_view import PostView
 from duepost.model.requests import NewPost
@@ -49,7 +48,7 @@ def schedule(
     # This comes before validation: by now the time of a repeated request may have passed.
     if idempotency_key:
         earlier = idempotency.earlier_posts(idempotency_key, given.account, named, actor)
-        if repeated := _repeated(earlier, given, typed_time, named):
+        if repeated := _repeated(earlier, given, typed_time, named, dry_run):
             return show(repeated, actor)
     request = validation.checked(given, clock.now())
     account = _connected(given.account, named)
@@ -136,7 +135,11 @@ def with_warnings(post: Post, account: Account) -> Post:
 
 
 def _repeated(
-    earlier: Iterable[Post], request: NewPost, typed_time: str | None, account: Account | None
+    earlier: Iterable[Post],
+    request: NewPost,
+    typed_time: str | None,
+    account: Account | None,
+    dry_run: bool = False,
 ) -> Post | None:
     """Raises `KeyReused` if there are earlier posts, and this request made none of them."""
     other = None
@@ -144,7 +147,8 @@ def _repeated(
         names = [request.account]
         if idempotency.is_for(post, request.account, account):
             names.append(post.account)
-        if any(_is_same_request(post, replace(request, account=it), typed_time) for it in names):
+        spellings = (replace(request, account=name) for name in names)
+        if any(_is_same_request(post, it, typed_time, dry_run) for it in spellings):
             return post
         other = post
     if other:
@@ -152,18 +156,10 @@ def _repeated(
     return None
 
 
-def _is_same_request(earlier: Post, request: NewPost, typed_time: str | None) -> bool:
+def _is_same_request(
+    earlier: Post, request: NewPost, typed_time: str | None, dry_run: bool
+) -> bool:
     # The first request may have come without its typed time.
     bodies = {_encoded(request, typed_time), _encoded(request, None)}
-    if earlier.request_digest in set(map(ids.derived, bodies)):
-        return True
-    # A repeated command uploads its files anew, so a copy counts as the file that it copies.
-    for new, old in zip(_uploads_in(request.contents), _uploads_in(earlier.contents), strict=False):
-        if new != old and uploads.are_alike(new, old):
-            bodies = {body.replace(new.encode(), old.encode()) for body in bodies}
-    return earlier.request_digest in set(map(ids.derived, bodies))
-
-
-def _uploads_in(contents: Iterable[Content]) -> list[str]:
-    urls = (item.url for content in contents for item in content.media)
-    return [url for url in urls if url.startswith(UPLOAD_SCHEME)]
+    files = idempotency.uploads_in(request.contents), idempotency.uploads_in(earlier.contents)
+    return idempotency.has_digest(earlier.request_digest, bodies, *files, dry_run=dry_run)

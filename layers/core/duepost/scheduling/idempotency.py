@@ -5,14 +5,18 @@ key for some, and in a crosspost, it holds for one account, so that two clients 
 id depends on the API key, and every actor looks under both, so a repeat outlasts a change of key.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from duepost import ids
 from duepost.access import policy
 from duepost.accounts import account_queries
+from duepost.media import uploads
+from duepost.model import fingerprints
 from duepost.model.account import Account
 from duepost.model.actor import Actor
+from duepost.model.content import UPLOAD_SCHEME, Content
 from duepost.model.post import Post
+from duepost.model.requests import ContentInput
 from duepost.store import posts
 
 
@@ -55,6 +59,33 @@ def is_for(post: Post, name: str, account: Account | None) -> bool:
     if account:
         return post.account == account.id
     return name.removeprefix("@").lower() in (post.account, post.username.lower())
+
+
+def uploads_in(contents: Iterable[Content | ContentInput]) -> list[str]:
+    urls = (item.url for content in contents for item in content.media)
+    return [url for url in urls if url.startswith(UPLOAD_SCHEME)]
+
+
+def has_digest(
+    digest: str | None,
+    bodies: set[bytes],
+    new_files: Sequence[str],
+    old_files: Sequence[str],
+    *,
+    dry_run: bool,
+) -> bool:
+    """Whether one of these spellings of a request is the request that had this digest."""
+    if digest in set(map(ids.derived, bodies)):
+        return True
+    # A repeated command uploads its files anew, so a copy counts as the file that it copies.
+    for new, old in zip(new_files, old_files, strict=False):
+        if dry_run and new.startswith(fingerprints.STAND_IN):
+            # Stand-ins can be alike, so each takes the place of one file.
+            if fingerprints.of_url(new) in (None, fingerprints.of_url(old)):
+                bodies = {body.replace(new.encode(), old.encode(), 1) for body in bodies}
+        elif new != old and uploads.are_alike(new, old):
+            bodies = {body.replace(new.encode(), old.encode()) for body in bodies}
+    return digest in set(map(ids.derived, bodies))
 
 
 def _possible_owners(actor: Actor) -> list[str]:

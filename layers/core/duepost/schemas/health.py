@@ -47,6 +47,11 @@ class PostCounts(Struct, frozen=True):
     pressing_drafts: int
 
 
+class SeriesCounts(Struct, frozen=True):
+    stuck: Annotated[int, Meta(description="Those that can't make their next post.")] = 0
+    waiting: Annotated[int, Meta(description="Those that wait for approval.")] = 0
+
+
 class Status(Struct, frozen=True):
     paused: bool
     last_tick_at: datetime | None
@@ -58,6 +63,7 @@ class Status(Struct, frozen=True):
     outage: OutageSummary | None
     posts: PostCounts
     accounts: list[AccountView]
+    series: SeriesCounts = SeriesCounts()
 
 
 class Finding(Struct, frozen=True):

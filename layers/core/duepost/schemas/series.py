@@ -24,7 +24,7 @@ MAX_ROTATION = 100
 
 SeriesAction = Literal["edit", "approve", "pause", "resume", "end", "change_date"]
 SeriesStatus = Literal[SeriesState, "stuck", "finished"]
-DateStatus = Literal["planned", "scheduled", "changed", "skipped"]
+DateStatus = Literal["planned", "scheduled", "changed", "draft", "skipped"]
 _Name = Annotated[str, Meta(min_length=1, max_length=64)]
 
 
@@ -127,7 +127,7 @@ class SeriesView(TurnView, frozen=True, kw_only=True, omit_defaults=False):
     on_break: OnBreak
     labels: tuple[str, ...]
     next: Annotated[tuple[datetime, ...], Meta(description="Up to ten coming times.")]
-    dates: Annotated[tuple[DateView, ...], Meta(description="The same, and the skipped ones.")]
+    dates: Annotated[tuple[DateView, ...], Meta(description="Also the skipped and the drafts.")]
     trouble: Annotated[str | None, Meta(description="Why it can't make its next post.")]
     warnings: tuple[str, ...]
     actions: Annotated[tuple[SeriesAction, ...], Meta(description="What this key may do with it.")]

@@ -1,14 +1,13 @@
 """Which URLs a webhook may have. No message repeats one, since it may be a secret."""
 
-import ipaddress
 import re
 
 import httpx
 
 from duepost import settings
+from duepost.model import hosts
 
 _THIS_COMPUTER = ("127.0.0.1", "localhost")
-_HOST_NAME = re.compile(rb"([a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]{1,62}\.?")
 
 
 def objection(url: str) -> str | None:
@@ -39,6 +38,6 @@ def host_of(url: str) -> str:
 
 def _is_public(host: bytes) -> bool:
     try:
-        return ipaddress.ip_address(host.decode()).is_global
+        return hosts.is_public(host.decode().lower())
     except ValueError:
-        return bool(_HOST_NAME.fullmatch(host)) and not host.rstrip(b".").endswith(b".localhost")
+        return False

@@ -20,6 +20,11 @@ def is_waiting(post: Post) -> bool:
     return post.state in ("pending", "running")
 
 
+def is_unfinished(post: Post) -> bool:
+    """It waits for its time, or was taken back and waits for approval."""
+    return is_waiting(post) or post.state == "draft"
+
+
 def can_stop(post: Post) -> bool:
     """A publisher stores its mark before it publishes, so a write can stop a claimed post too."""
     return is_waiting(post) and not (post.doubt or post.has_live_part or post.part.marked_at)

@@ -23,7 +23,7 @@ from duepost.model.actor import Actor
 from duepost.model.post import Post
 from duepost.model.post_view import PostView
 from duepost.model.series import Series
-from duepost.scheduling import creating, post_queries
+from duepost.scheduling import creating, idempotency, post_queries
 from duepost.scheduling.series import (
     checking,
     contents,
@@ -67,7 +67,7 @@ def create(
         series_id = series_queries.id_for_key(idempotency_key, named.id)
         digest = ids.derived(msgspec.json.encode(replace(request, account=named.id)))
         if earlier := series_store.repo.find(series_id):
-            return _repeated(earlier, digest, actor)
+            return _repeated(earlier, request, actor, dry_run=dry_run)
     account = creating.connected_account(request.account, actor)
     now = clock.now()
     blank = Series(
@@ -91,11 +91,16 @@ def create(
     if not (stored := stored or series_store.repo.find(series_id)):
         raise Unavailable("The series could not be stored. Try again.")
     log.info("series started", series=series_id, account=account.id, by=actor.label)
-    return _repeated(stored, digest, actor)
+    return _repeated(stored, request, actor) if digest else show(stored, actor)
 
 
-def _repeated(earlier: Series, digest: str | None, actor: Actor) -> SeriesView:
-    if earlier.request_digest != digest:
+def _repeated(
+    earlier: Series, request: NewSeries, actor: Actor, *, dry_run: bool = False
+) -> SeriesView:
+    body = msgspec.json.encode(replace(request, account=earlier.account))
+    given = (part for turn in (request, *request.rotation) for part in (turn, *turn.replies))
+    files = idempotency.uploads_in(given), idempotency.uploads_in(chain(*earlier.rotation))
+    if not idempotency.has_digest(earlier.request_digest, {body}, *files, dry_run=dry_run):
         message = f"This Idempotency-Key was used for the series {earlier.id} with another body."
         raise Conflict(message, "idempotency-key-reused")
     return show(earlier, actor)
@@ -233,12 +238,13 @@ def post_for(series_id: str, request: DateRequest, actor: Actor) -> PostView:
         by_date = {date.at: series.post_id(date.made_for) for date in series.made}
         if post_id := (by_date | by_time).get(at, ""):
             return series
-        coming = planning.unmade(series, Recurrence.of(series), clock.now())
+        dates, now = Recurrence.of(series), clock.now()
+        coming = planning.unmade(series, dates, now)
         date = next((it for it in islice(coming, _DATES_IN_REACH) if it.at >= at), None)
         if not date or date.at != at:
             nearest = f" The next is {date.at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}." if date else ""
             raise Invalid.at("at", f"This is not one of the series' coming dates.{nearest}")
-        is_full = planning.room(series, found) <= _ROOM_KEPT and not request.skip
+        is_full = planning.room(series, dates, found, now) <= _ROOM_KEPT and not request.skip
         if is_full or len(series.made) >= _MOST_REMEMBERED:
             raise Conflict("This series has as many posts ahead as it can. Wait for some to go.")
         post_id = series.post_id(date.made_for)

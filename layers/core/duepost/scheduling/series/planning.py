@@ -4,7 +4,7 @@
 """
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
@@ -12,7 +12,7 @@ from itertools import islice, takewhile
 import msgspec
 from msgspec.structs import replace
 
-from duepost.model import timing
+from duepost.model import reviewing, timing
 from duepost.model.actor import Actor
 from duepost.model.post import Post
 from duepost.model.series import BY_SERIES, MadeDate, Series
@@ -36,10 +36,40 @@ _LOOK_AGAIN = timedelta(seconds=10)
 _WHY = {"paused": "Its series is paused.", "ended": "Its series has ended."}
 
 
-def room(series: Series, posts: Posts) -> int:
-    """How many more posts one transaction could still stop."""
+def capacity(series: Series) -> int:
+    """How many of its posts one transaction can stop."""
     size = max(len(msgspec.json.encode(contents)) for contents in series.rotation)
-    return min(_MOST_WAITING, _MOST_BYTES // size) - sum(map(date_posts.is_waiting, posts.values()))
+    return min(_MOST_WAITING, _MOST_BYTES // size)
+
+
+def room(series: Series, dates: Recurrence, posts: Posts, now: datetime) -> int:
+    """How many more it can have. The posts that a resume is bringing back have their place."""
+    unfinished = {post.id for post in posts.values() if date_posts.is_unfinished(post)}
+    return capacity(series) - len(unfinished | posts_ahead(series, dates, posts, now))
+
+
+def posts_ahead(series: Series, dates: Recurrence, posts: Posts, now: datetime) -> set[str]:
+    """The ids of the posts that are to go out later, if the series is active or once it is."""
+    return {
+        post.id
+        for date, post_id in zip(series.made, series.post_ids, strict=True)
+        if (post := posts.get(post_id))
+        and post.scheduled_at > now
+        and (date_posts.is_waiting(post) or date_posts.is_withdrawn(post))
+        and (date_posts.is_changed(post) or dates.has(date.at))
+    }
+
+
+def with_dates_of(series: Series, revived: Iterable[Post]) -> Series:
+    """Remembers the posts that a person has revived, so that a pause or the end stops them."""
+    for post in revived:
+        at = post.series and post.series.at
+        if at and series.post_id(at) == post.id and post.id not in series.post_ids:
+            # It has no turn of its own, so it must not shift the rotation.
+            later = (date.turn for date in series.made if date.at >= at)
+            date = MadeDate(made_for=at, at=at, turn=min(later, default=series.turn))
+            series = replace(series, made=(*series.made, date))
+    return series
 
 
 def unmade(series: Series, dates: Recurrence, after: datetime) -> Iterator[MadeDate]:
@@ -75,7 +105,7 @@ def skipping(
 def extended(series: Series, dates: Recurrence, posts: Posts, now: datetime) -> Series:
     """Adds the dates that need a post by now."""
     series = skipping(series, dates, now, but=_LATE_POSTS, why="duepost could not make them.")
-    made, left = {date.made_for: date for date in series.made}, room(series, posts)
+    made, left = {date.made_for: date for date in series.made}, room(series, dates, posts, now)
     standing = made | {date.at: date for date in series.made}
     until, turn = series.made_until, series.turn
     going = set(_going(series, posts))
@@ -142,6 +172,8 @@ class Aligning:
             is_open = not timing.is_overtaken(post, self.now) and not post.doubt
             is_barred = is_open and self._is_outdated(post, date)
             return date_posts.limited(post, self.now) if is_barred else post
+        if post.state == "draft" and self._was_draft_at_the_end(post):
+            return date_posts.withdrawn(post, self.now, self.by, _WHY["ended"])
         if not date_posts.is_waiting(post):
             return post
         if not self._is_outdated(post, date):
@@ -151,6 +183,10 @@ class Aligning:
             return self._rewritten(post, date, "edited", "Its series was edited.")
         why = _WHY.get(self.series.state, "Its series no longer has this date.")
         return date_posts.withdrawn(post, self.now, self.by, why)
+
+    def _was_draft_at_the_end(self, post: Post) -> bool:
+        since, ended_at = reviewing.of(post).since, self.series.finished_at
+        return bool(self.series.state == "ended" and since and ended_at and since < ended_at)
 
     def _brought_back(self, post: Post, date: MadeDate) -> Post:
         if not self.dates:
@@ -191,15 +227,18 @@ class Aligning:
 
     def _remembered(self, posts: Posts) -> tuple[MadeDate, ...]:
         kept, finished = [], []
+        latest = max((date.at for date in self.series.made if date.at <= self.now), default=None)
         for date in sorted(self.series.made, key=lambda date: date.at):
             post = posts[self.series.post_id(date.made_for)]
             if self.dates and not date_posts.is_waiting(post) and not date_posts.is_settled(post):
                 continue  # If the rule has this date again, its id finds the post.
             is_open = post.state == "failed" and not timing.is_overtaken(post, self.now)
             is_ahead = max(date.at, post.scheduled_at) > self.now
-            if date_posts.is_waiting(post) or is_ahead or (is_open and not post.doubt):
+            # A resume goes back to the latest date, whose id wouldn't find a post made for another.
+            stands_for_latest = date.at == latest != date.made_for
+            if date_posts.is_unfinished(post) or is_ahead or (is_open and not post.doubt):
                 kept.append(date)
-            elif date.at > self.now - _REMEMBERED_FOR:
+            elif date.at > self.now - _REMEMBERED_FOR or stands_for_latest:
                 finished.append(date)
         return (*finished[-_MOST_REMEMBERED:], *kept)
 

@@ -1,5 +1,6 @@
 """Shows and lists series, and says who may change one."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import accumulate, islice, takewhile
@@ -17,11 +18,13 @@ from duepost.model import history
 from duepost.model.account import Account
 from duepost.model.actor import Actor
 from duepost.model.content import Content
+from duepost.model.post import Post
 from duepost.model.post_view import ContentView
 from duepost.model.series import Series
 from duepost.scheduling.series import date_posts, planning, transitions
 from duepost.scheduling.series.planning import Aligning, Posts
 from duepost.scheduling.series.recurrence import SECOND, Recurrence
+from duepost.schemas.health import SeriesCounts
 from duepost.schemas.series import (
     DateStatus,
     DateView,
@@ -37,6 +40,7 @@ from duepost.store import series as series_store
 from duepost.timetext import repeats
 
 COMING_SHOWN = 10
+_NOT_GOING: tuple[DateStatus, ...] = ("skipped", "draft")
 # Lambda's replies hold 6 MB, and escaping can double a JSON body.
 _MAX_PAGE_BYTES = 2_000_000
 # Each needs the role that the like action on a post needs.
@@ -129,6 +133,12 @@ def needing_a_person(actor: Actor) -> list[SeriesView]:
     return _show_all([it for it in found if it.trouble or it.state == "draft"][:50], actor)
 
 
+def counts(actor: Actor) -> SeriesCounts:
+    policy.require(actor, "read")
+    found = Counter(map(_status, series_store.unfinished(actor.accounts)))
+    return SeriesCounts(stuck=found["stuck"], waiting=found["draft"])
+
+
 def planned(
     start: datetime, end: datetime, account_id: str | None, actor: Actor, most: int
 ) -> list[PlannedDate]:
@@ -175,7 +185,7 @@ def _view(series: Series, made: Posts, account: Account | None, actor: Actor) ->
         "status": _status(series),
         "summary": repeats.in_words(series.rule, datetime.fromisoformat(series.start)),
         "rotation": tuple(rotation),
-        "next": tuple(date.at for date in dates if date.status != "skipped"),
+        "next": tuple(date.at for date in dates if date.status not in _NOT_GOING),
         "dates": dates,
         "actions": tuple(action for action in allowed if _may(series, action, actor)),
         "history": history.view(series.history),
@@ -194,6 +204,12 @@ def _turn_view(contents: Sequence[Content]) -> TurnView:
     return TurnView(**asdict(first), replies=tuple(replies))
 
 
+def _date_status(post: Post) -> DateStatus:
+    if not date_posts.is_waiting(post):
+        return "draft" if post.state == "draft" else "skipped"
+    return "changed" if date_posts.is_changed(post) else "scheduled"
+
+
 def _coming(series: Series, made: Posts, now: datetime) -> Iterator[DateView]:
     if series.state in ("paused", "ended") or series.finished_at:
         return
@@ -203,11 +219,10 @@ def _coming(series: Series, made: Posts, now: datetime) -> Iterator[DateView]:
     for date, post_id in zip(series.made, series.post_ids, strict=True):
         post = made.get(post_id)
         if post and post.scheduled_at > now and post.state != "published":
-            status: DateStatus = "changed" if date_posts.is_changed(post) else "scheduled"
-            status = status if date_posts.is_waiting(post) else "skipped"
+            status = _date_status(post)
             dates.append(DateView(post.scheduled_at, status, post_id, date.turn % count + 1))
     going = 0
     for view in sorted(dates, key=lambda view: view.at):
         if going < COMING_SHOWN:
-            going += view.status != "skipped"
+            going += view.status not in _NOT_GOING
             yield view

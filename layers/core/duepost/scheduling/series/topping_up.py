@@ -1,20 +1,21 @@
 """Stores a series together with the posts that it needs, for a person's change and for a tick."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+import msgspec
 from msgspec.structs import replace
 
 from duepost import aws, clock, settings
-from duepost.errors import Unavailable
+from duepost.errors import Conflict, Unavailable
 from duepost.model import lifecycle
 from duepost.model.actor import Actor
 from duepost.model.content import UPLOAD_SCHEME
 from duepost.model.post import Post
 from duepost.model.series import BY_SERIES, Series
 from duepost.publishing import enqueue
-from duepost.scheduling.series import planning
+from duepost.scheduling.series import date_posts, planning
 from duepost.scheduling.series.planning import Aligning, Posts
 from duepost.scheduling.series.recurrence import Recurrence
 from duepost.store import accounts, posts, upload_records
@@ -28,6 +29,8 @@ Amend = Callable[[Posts], list[Post]]
 
 # A series in trouble is tried again this often. AWS may fail for this long before that is trouble.
 _TROUBLE_DELAY = timedelta(minutes=5)
+# A transaction holds 100 items and 4 MB, with the series and what the indexes need.
+_MOST_POSTS, _MOST_BYTES = 99, 3_400_000
 
 
 def with_posts(series: Series) -> tuple[Series, dict[str, Post]]:
@@ -70,11 +73,21 @@ def store(read: Series, decide: Decide, by: Actor, amend: Amend | None = None) -
         changed = list((latest | {post.id: post for post in amend(found | latest)}).values())
     if series == read and read.version and not changed:
         return read
+    _require_fit(changed)
     return enqueue.save_with(series_store.repo, series, changed)
 
 
-def top_up(series_id: str) -> Series:
-    return change(series_id, lambda series, _: series, BY_SERIES)
+def _require_fit(changed: Sequence[Post]) -> None:
+    """The series leaves room for its own posts, but people can enlarge and revive them."""
+    if len(changed) > _MOST_POSTS or len(msgspec.json.encode(changed)) > _MOST_BYTES:
+        raise Conflict(
+            f"This would change {len(changed)} posts of the series at once, which are too many or "
+            "too large. Cancel some that were edited or retried on their own, then try again."
+        )
+
+
+def top_up(series_id: str, revived: Sequence[Post] = ()) -> Series:
+    return change(series_id, lambda it, _: planning.with_dates_of(it, revived), BY_SERIES)
 
 
 def top_up_if_due(series: Series) -> Series:
@@ -87,14 +100,13 @@ def top_up_if_due(series: Series) -> Series:
 
 def after_changes(changes: Iterable[tuple[Post, Post]]) -> None:
     """Each is a post as it was and as it is. One that left its date no longer counts as ahead."""
-    touched = {
-        old.series.id
-        for old, new in changes
-        if old.series and (old.state, old.scheduled_at) != (new.state, new.scheduled_at)
-    }
+    touched: dict[str, list[Post]] = {}
+    for old, new in changes:
+        if old.series and (old.state, old.scheduled_at) != (new.state, new.scheduled_at):
+            touched.setdefault(old.series.id, []).append(new)
     for series_id in () if settings.get().paused else sorted(touched):
         try:
-            top_up(series_id)
+            top_up(series_id, list(filter(date_posts.is_unfinished, touched[series_id])))
         except Exception:  # The posts are stored, so their request has succeeded.
             log.warning("left to the next top-up", series=series_id, exc_info=True)
 

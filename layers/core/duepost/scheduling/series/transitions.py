@@ -76,7 +76,18 @@ def edit(old: Series, new: Series, posts: Posts, now: datetime, by: Actor) -> Se
         new = _beginning_after(_carried_over(old, new, posts), now)
     if len(new.rotation) != len(old.rotation):
         new = _renumbered(new, len(old.rotation), now)
+    if planning.capacity(new) < planning.capacity(old):
+        _require_room(new, posts, now)
     return new.noting(now, "edited", by, f"New {' and '.join(changes)}.") if changes else old
+
+
+def _require_room(series: Series, posts: Posts, now: datetime) -> None:
+    ahead = len(planning.posts_ahead(series, Recurrence.of(series), posts, now))
+    if ahead > (most := planning.capacity(series)):
+        raise Conflict(
+            f"This series has {ahead} posts ahead, and can have {most} with content this large. "
+            "Use less content, wait for some of them to go, or start a new series."
+        )
 
 
 def _renumbered(series: Series, old_length: int, now: datetime) -> Series:
