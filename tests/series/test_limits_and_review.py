@@ -128,3 +128,20 @@ def test_the_cli_shows_an_approver_everything_and_approves_only_that(world, cli,
     assert "loaf-1.jpg" in asked.stdout
     assert (asked.exit_code, series.get()["status"]) == (1, "draft")
     assert "active" in cli("series", "approve", series.id, "--yes").stdout
+
+
+def test_a_bulk_retry_brings_back_no_post_of_an_old_version(world):
+    series = Started(world)
+    old = [post["id"] for post in series.posts()]
+    series.edit(start="2027-03-01T15:00")
+    done = world.ok(world.api.post("/v1/retries", json={"ids": old}))
+    assert (len(done["errors"]), done["items"]) == (3, [])
+
+
+def test_a_new_first_day_warns_that_the_count_begins_again(world):
+    series = Started(world, rule="FREQ=DAILY;COUNT=3")
+    world.skip(HOUR - 100)
+    world.run(160)
+    assert series.edit(start="2027-03-01T15:00")["warnings"] == []
+    [warning] = series.edit(start="2027-03-02T15:00")["warnings"]
+    assert "count of 3 begins again" in warning

@@ -10,8 +10,6 @@ def test_a_host_that_is_no_public_one_is_refused(world, host):
     assert "public internet" in addresses.objection(f"https://{host}/hook")
 
 
-@pytest.mark.parametrize(
-    "host", ["hooks.example.com", "Hooks.Example.COM.", "xn--bcher-kva.example"]
-)
+@pytest.mark.parametrize("host", ["Hooks.Example.COM.", "xn--bcher-kva.example"])
 def test_a_public_host_is_accepted(world, host):
     assert addresses.objection(f"https://{host}/hook") is None

@@ -48,7 +48,8 @@ def release(post: Post, now: datetime, by: Actor, turn_at: datetime) -> Post:
     """A retry in bulk. A time that is still ahead stays; any other post joins the backlog."""
     if post.state == "running":
         return post
-    if is_overtaken(post, now):
+    is_withdrawn = post.state == "cancelled" and post.series and post.series.withdrawn
+    if is_withdrawn or is_overtaken(post, now):
         message = "Its series has moved on to a later date or version. To send it, retry it alone."
         raise Conflict(message, "time-passed")
     if post.scheduled_at > now:

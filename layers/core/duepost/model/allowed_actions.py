@@ -79,6 +79,9 @@ def _refusal(post: Post, action: PostAction) -> Conflict | None:
             )
         case "retry" if post.is_rejected:
             return rejected()
+        case "retry" if post.review and post.review.standing != "waiting":
+            message = "This was rejected, and then cancelled. To review it again, take it back."
+            return Conflict(message, "rejected")
         case "approve" if post.is_rejected and post.review and post.review.standing != "revised":
             return rejected()
         case "reject" if post.is_rejected:

@@ -85,6 +85,17 @@ def require_fit(series: Series, after: datetime) -> None:
                 raise Invalid.at("rule", f"{message}, which is Threads' daily quota.")
 
 
+def recounting(old: Series, new: Series, now: datetime) -> list[str]:
+    """A warning, if a new first day lets the series make more posts than its count."""
+    if old.state == "draft" or not old.version or not (count := rules.parse(new.rule).count):
+        return []
+    before, after = Recurrence.of(old), Recurrence.of(new)
+    has_begun = min([before.first_at, *(date.made_for for date in old.made)]) <= now
+    if not has_begun or after.start.date() <= before.start.date():
+        return []
+    return [f"The count of {count:,} begins again at the new start, without the earlier dates."]
+
+
 def warnings(series: Series, now: datetime) -> list[str]:
     dates, found = Recurrence.of(series), []
     rule, start = dates.rule, dates.start

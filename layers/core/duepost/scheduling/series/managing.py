@@ -135,7 +135,8 @@ def _filled(
     if rotation != old.rotation or old.finished_at:
         contents.retain_uploads(series, dry_run=dry_run)
     found = chain.from_iterable(warnings.about(parts, now, account.scopes) for parts in rotation)
-    said = dict.fromkeys([*checking.warnings(series, now), *found])
+    of_dates = checking.recounting(old, series, now) + checking.warnings(series, now)
+    said = dict.fromkeys([*of_dates, *found])
     return replace(series, warnings=tuple(said)[:10])
 
 
