@@ -5,7 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from duepost.insights import best_times
+from duepost.insights import best_times, wording
+from duepost.scheduling.slots import slot_rules
 from tests.insights.histories import PERIOD, history, rates, suggested
 from tests.insights.steps import entry, moment
 
@@ -74,3 +75,14 @@ def test_it_says_when_there_is_too_little_to_go_by():
     assert best_times.find([], PERIOD).verdict == "too_few"
     unseen = [entry(each.published_at, 0) for each in history(8)]
     assert best_times.find(unseen, PERIOD).verdict == "no_difference"
+
+
+def test_a_suggestion_leaves_out_the_days_on_which_its_hour_was_never_tried():
+    entries = [
+        each
+        for each in history(1, 300, lift=3)
+        if each.published_at.hour != 18 or each.published_at.weekday() in (0, 2, 5)
+    ]
+    [slot] = suggested(entries)
+    assert slot_rules.parse([slot]) == ("mon 18:00", "wed 18:00", "sat 18:00")
+    assert wording.slot(slot) == "Mondays, Wednesdays and Saturdays at 18:00"

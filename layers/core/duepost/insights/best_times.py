@@ -144,9 +144,15 @@ def _suggestions(hours: list[_Hour], times: list[_Time]) -> Iterator[Suggestion]
         lift = exp(median(it.score for it in held[best]) - median(it.score for it in hours))
         if lift >= _LEAST_LIFT:
             posts = sum(hour.posts for hour in held[best])
-            yield Suggestion(
-                slot=f"{best.days} {best.hour:02}:00", posts=posts, lift=round(lift, 2)
-            )
+            slot = f"{_days_tried(held[best])} {best.hour:02}:00"
+            yield Suggestion(slot=slot, posts=posts, lift=round(lift, 2))
+
+
+def _days_tried(held: Sequence[_Hour]) -> str:
+    """Nothing is known of a weekday that has no post at the hour."""
+    tried = {hour.at.weekday() for hour in held}
+    listed = ",".join(weekdays.SHORT_NAMES[day] for day in sorted(tried))
+    return next((name for name, days in _DAY_GROUPS.items() if days == tried), listed)
 
 
 def _rank_sum_z(held: Sequence[_Hour], scores: Sequence[float]) -> float:

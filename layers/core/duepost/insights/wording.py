@@ -43,8 +43,11 @@ def age(seconds: int) -> str:
 
 def slot(rule: str) -> str:
     days, at = rule.split()
-    name = _DAY_GROUPS.get(days) or f"{weekdays.NAMES[weekdays.parse(days)].title()}s"
-    return f"{name} at {at}"
+    *others, last = (
+        _DAY_GROUPS.get(each) or f"{weekdays.NAMES[weekdays.parse(each)].title()}s"
+        for each in days.split(",")
+    )
+    return f"{', '.join(others)} and {last} at {at}" if others else f"{last} at {at}"
 
 
 def lift(times: float) -> str:
