@@ -1,12 +1,12 @@
 """Makes entries of posts, from Threads' list and from duepost's own records. Pure."""
 
 from datetime import UTC, datetime
+from itertools import dropwhile
 
 from msgspec.structs import replace
 
-from duepost.model import lifecycle, timing
 from duepost.model.figures import Delivery, Entry, Kind, LaterPart, excerpt
-from duepost.model.history import Event, History
+from duepost.model.history import History
 from duepost.model.post import Post
 from duepost.threads.client import Listed
 
@@ -18,7 +18,9 @@ _KINDS: dict[str | None, Kind] = {
     "CAROUSEL_ALBUM": "carousel",
     "CAROUSEL": "carousel",
 }
-_SETBACKS = {"retrying", "rescued", "in doubt", "card dropped"}
+_SETBACKS = {"retrying", "rescued", "in doubt", "card dropped", "outage"}
+# One of these after a setback shows that a person helped.
+_HELP = {"retried", "edited", "resolved"}
 
 
 def of_listed(listed: Listed) -> Entry | None:
@@ -90,14 +92,12 @@ def _doubted_at(events: History) -> datetime | None:
 
 
 def _delivery(post: Post, events: History, published_at: datetime) -> Delivery:
-    has_failed = any(each.event == "failed" for each in events)
     # A manual retry starts lateness afresh for the publisher, but not for the readers.
-    due = post.scheduled_at if has_failed else timing.meant_at(post)
+    asked_for = [each.at for each in events if each.event in ("approved", "republished")]
+    due = max([post.scheduled_at, *asked_for])
+    names = [each.event for each in events]
+    since_setback = set(dropwhile(lambda name: name not in _SETBACKS, names))
     return Delivery(
         late_seconds=max(0, int((published_at - due).total_seconds())),
-        rescued=not has_failed and any(map(_is_setback, events)),
+        rescued=bool(since_setback) and since_setback.isdisjoint(_HELP) and "failed" not in names,
     )
-
-
-def _is_setback(event: Event) -> bool:
-    return event.event in _SETBACKS or lifecycle.began_wait(event, "outage")

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from duepost.model import timing
 from duepost.model.actor import SYSTEM, Actor
 from duepost.model.failure import Failure
-from duepost.model.history import Event
 from duepost.model.post import WAIT_FOR, Doubt, Post, State, Wait
 from duepost.model.timing import Rules
 
@@ -159,16 +158,13 @@ def waiting(post: Post, wait: Wait, until: datetime, now: datetime, rules: Rules
 def held(post: Post, wait: Wait, until: datetime, now: datetime, rules: Rules) -> Post:
     """Gates a post that has no attempt under way."""
     if wait not in (post.waiting_for, "handover"):
-        post = post.noting(now, "waiting", _WAITS[wait])
+        # An outage has an event of its own, by which insights count the post as rescued.
+        post = post.noting(now, "outage" if wait == "outage" else "waiting", _WAITS[wait])
     limit = timing.lateness_limit(post, rules)
     if wait == "outage" or not (post.doubt or post.has_live_part):
         until = min(until, limit + timedelta(seconds=1))
     post = replace(post, waiting_for=wait, backlog=post.backlog or wait in _HOLDS)
     return _gated(post, min(until, timing.not_after(post) or until), wait)
-
-
-def began_wait(event: Event, wait: Wait) -> bool:
-    return (event.event, event.detail) == ("waiting", _WAITS[wait])
 
 
 def failed(post: Post, failure: Failure, now: datetime) -> Post:
