@@ -25,6 +25,9 @@ class Meter:
     def __init__(self, account_id: str, allowance: int, stop_at: datetime) -> None:
         self.left, self.stop_at = allowance, stop_at
         self.rests_until: datetime | None = None
+        # One post may fail for good, so that is told only if no other could be read.
+        self.post_error: ThreadsError | None = None
+        self.has_read_a_post = False
         self._account_id, self._account_read_at = account_id, clock.now()
         self._lock = threading.Lock()
 

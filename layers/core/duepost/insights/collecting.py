@@ -124,7 +124,8 @@ class _Run:
 
     def _followers(self, reader: Reader) -> None:
         """It depends on no post, so a refusal shows that the token lacks the scope."""
-        if not (self._audience_is_due or self._refreshed or self._state.refused_at):
+        has_failed = self._before.error or self._before.refused_at
+        if not (self._audience_is_due or self._refreshed or has_failed):
             return
         try:
             reading.read_followers(self._account.id, reader)
@@ -145,7 +146,7 @@ class _Run:
             finding.list_again(reader, self._ledger, self._refreshed.start, until)
 
     def _profile_views(self, reader: Reader) -> None:
-        if self._audience_is_due:
+        if self._audience_is_due or self._refreshed:
             self._state = reading.read_profile_views(self._state, reader)
 
     def _posts(self, reader: Reader) -> None:
@@ -167,6 +168,8 @@ class _Run:
         due = self._ledger.applied_to(self._state.due)
         days = [date.fromisoformat(day) for day, at in due.items() if at <= now]
         read(days, lambda it: it.due_at is not None and it.due_at <= now)
+        if self._meter.post_error and not self._meter.has_read_a_post:
+            raise self._meter.post_error
 
 
 def _may_have_changed(entry: Entry, now: datetime, within: timedelta) -> bool:

@@ -17,7 +17,7 @@ from duepost.schemas.insights import MAX_DAYS
 from duepost.store import figures
 from duepost.store.figures import FollowerCount
 from duepost.threads.errors import ThreadsError
-from duepost.threads.figures import Reader
+from duepost.threads.figures import Reader, is_gone
 
 _AT_ONCE = 5
 # So many days are in memory together.
@@ -91,7 +91,10 @@ def _reading(reader: Reader, meter: Meter, threads_id: str) -> Reading | Threads
             raise
         if meter.is_late:
             raise Stop from None
+        if not is_gone(error):
+            meter.post_error = error
         return error
+    meter.has_read_a_post = True
     known: dict[str, Any] = {name: found[name] for name in METRICS if found.get(name) is not None}
     if not known:
         return ThreadsError("Threads gave no figures for this post.", is_transient=False)

@@ -112,6 +112,9 @@ class Entry(Stored, frozen=True, kw_only=True):
         return replace(self, later_parts=tuple(parts))
 
     def with_failure(self, now: datetime) -> "Entry":
+        """Only a reading that was due counts, or a few refreshes would use up the tries."""
+        if not self.due_at or now < self.due_at:
+            return self
         return replace(self, failures=self.failures + 1, failed_at=now)
 
 

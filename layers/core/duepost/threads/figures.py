@@ -14,7 +14,10 @@ T = TypeVar("T")
 
 SCOPE = "threads_manage_insights"
 # Without `clicks`, which has been seen to fail the whole call.
-_POST_METRICS = "views,likes,replies,reposts,quotes,shares"
+_SETTLED = "likes,replies,reposts,quotes"
+# Meta calls `views` and `shares` unfinished, and one that it rejects fails the whole call.
+_POST_METRICS = (f"views,{_SETTLED},shares", f"views,{_SETTLED}", f"{_SETTLED},shares")
+_NO_SUCH_POST = 33
 _EARLIEST_LISTED = datetime.fromtimestamp(1688540400, UTC)
 
 
@@ -76,8 +79,17 @@ class Reader:
 
     def of_post(self, threads_id: str) -> dict[str, int | None]:
         """Totals over the post's life, by metric."""
-        found = self._get(f"{threads_id}/insights", _Metrics, {"metric": _POST_METRICS})
-        return {metric.name: metric.figure for metric in found.data}
+        refusals = []
+        for metrics in _POST_METRICS:
+            try:
+                found = self._get(f"{threads_id}/insights", _Metrics, {"metric": metrics})
+            except ThreadsError as error:
+                if error.reason != "invalid" or is_gone(error):
+                    raise
+                refusals.append(error)
+            else:
+                return {metric.name: metric.figure for metric in found.data}
+        raise refusals[0]
 
     def followers(self) -> int | None:
         """In a call of its own, since it takes no range."""
@@ -99,6 +111,11 @@ class Reader:
     def _get(self, path: str, shape: type[T], query: Mapping[str, str]) -> T:
         self._before_call(self)
         return self._connection.call("GET", f"/v1.0/{path}", shape, query)
+
+
+def is_gone(error: ThreadsError) -> bool:
+    """As for a post that was deleted in the app."""
+    return error.subcode == _NO_SUCH_POST
 
 
 def _seconds(moment: datetime) -> str:
