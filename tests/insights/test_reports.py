@@ -214,3 +214,11 @@ def test_the_console_shows_charts_with_tables_and_adds_slots(world):
     since = world.now.date() - timedelta(6)
     assert f"filename=bakery-{since}" in file.headers["Content-Disposition"] and ",78," in file.text
     assert not Visitor(world).sign_in("viewer").open("/insights").buttons
+
+
+def test_the_report_command_finds_the_last_month_of_a_removed_account(world, cli):
+    outside(world, "February", days_ago=5)
+    refresh(world)
+    world.ok(world.api.delete("/v1/accounts/bakery"))
+    world.run(120)
+    assert "February" in cli("report", "bakery", "--csv", "-o", "-").stdout

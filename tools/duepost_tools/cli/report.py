@@ -11,6 +11,7 @@ import msgspec
 from duepost import clock, wallclock
 from duepost.client import Client
 from duepost.client.insights import Period
+from duepost.errors import NotFound
 from duepost.insights import wording
 from duepost.schemas.insights import AccountReport
 from duepost.sheets import figures
@@ -75,5 +76,8 @@ def report(
 
 
 def _last_month(client: Client, account: str) -> str:
-    zone = wallclock.zone(client.accounts.get(account).timezone or "UTC")
+    try:
+        zone = wallclock.zone(client.accounts.get(account).timezone or "UTC")
+    except NotFound:  # A removed account still has its report.
+        zone = wallclock.zone(client.insights.report(account, days=1).timezone)
     return f"{clock.now().astimezone(zone).replace(day=1) - timedelta(1):%Y-%m}"
