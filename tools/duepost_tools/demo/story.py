@@ -4,19 +4,22 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import click
 import httpx
 
-from duepost import clock, ids
+from duepost import clock, ids, wallclock
+from duepost.client import Client
 from duepost.model.actor import Actor
 from duepost.model.validation import parse_new_post
 from duepost.publishing.outages import PROBE
 from duepost.scheduling import creating
 from duepost.store import accounts, posts
 from duepost_tools.cli.output import Json, printable
-from duepost_tools.demo import samples
+from duepost_tools.demo import pictures, samples
 from duepost_tools.fake_threads import FakeThreads, Fault, LivePost, Profile
 from duepost_tools.local.resources import backend
 from duepost_tools.local.server import LocalStack
@@ -29,6 +32,15 @@ INTRODUCTION = (
     "and late posts go 1 second apart instead of 60."
 )
 _TIMEOUT = 30
+_ZONE = "Europe/London"
+# The account, in how many days, the time, a label and the text.
+_PLANS = (
+    ("bakery", 1, "07:00", "Fresh today", "Seeded rye, still warm. Follow your nose."),
+    ("cafe", 1, "12:00", "Offers", "Soup and a roll for five pounds, until two."),
+    ("bakery", 2, "16:00", "Behind the scenes", "Why our sourdough takes two days."),
+    ("cafe", 3, "10:00", "Offers", "We stay open late for the night market."),
+    ("bakery", 4, "07:00", "Recipes", "Our class on shaping has two places left."),
+)
 
 
 def _photos(*names: str) -> list[Json]:
@@ -146,27 +158,47 @@ class Story:
 
     def leave_things_to_see(self) -> None:
         """Gives the console something to fix, to approve and to look forward to."""
-        tomorrow = datetime.now(UTC).replace(minute=0, second=0, microsecond=0) + timedelta(days=1)
-        for days, text in enumerate(("Rye, still warm.", "Market day.", "A class on shaping.")):
-            self._add(text, scheduled_at=(tomorrow + timedelta(days=days)).isoformat())
-        self._add("Should we bake bagels?", poll=["Yes", "Obviously"], draft=True)
+        for owner in self._owners:
+            self._call("PATCH", f"/v1/accounts/{owner.id}/slots", timezone=_ZONE)
+        self._leave_plans()
+        self._leave_drafts()
+        self._leave_a_failure()
+        for owner in self._owners:
+            samples.add(self._fake, owner)
+
+    def _leave_plans(self) -> None:
+        zone = wallclock.zone(_ZONE)
+        today = clock.now().astimezone(zone).date()
+        for account, days, hour, label, text in _PLANS:
+            at = datetime.fromisoformat(f"{today + timedelta(days)}T{hour}").replace(tzinfo=zone)
+            self._add(text, account, scheduled_at=at.isoformat(), labels=[label])
         self._call(
             "POST",
             "/v1/series",
             account="bakery",
             text="Rye Monday: the dark loaves are out at nine.",
-            rotation=[
-                "Spelt week begins. Ask for a taste.",
-                "The starter is a week older.",
-            ],
-            start=f"{clock.now():%Y-%m-%d}T09:00",
-            timezone="Europe/London",
+            rotation=["Spelt week begins. Ask for a taste.", "The starter is a week older."],
+            start=f"{today + timedelta(1)}T09:00",
+            timezone=_ZONE,
             rule="FREQ=WEEKLY;BYDAY=MO",
         )
-        self._break_item("crust", "INVALID_ASPEC_RATIO")
-        self._until(self._add("Crumb shots.", media=_photos("crumb", "crust", "ear")), "failed")
-        for owner in self._owners:
-            samples.add(self._fake, owner)
+
+    def _leave_drafts(self) -> None:
+        edited = self._add("Should we bake bagels?", poll=["Yes", "Obviously"], draft=True)
+        self._call("PATCH", f"/v1/posts/{edited}", text="Should we bake bagels on Sundays?")
+        rejected = self._add("Half price on everything after three.", draft=True)
+        self._call("POST", f"/v1/posts/{rejected}/reject", reason="Only bread, and after four.")
+
+    def _leave_a_failure(self) -> None:
+        with TemporaryDirectory() as folder, Client(self._stack.url, self._stack.api_key) as client:
+            files = pictures.draw(Path(folder))
+            media = [
+                {"url": reference, "alt_text": f"A {file.stem} loaf"}
+                for file, reference in zip(files, client.upload_all(files), strict=True)
+            ]
+        self._break_item("A rye loaf", "INVALID_ASPEC_RATIO")
+        text = "Five loaves, one starter. Which are you taking home?"
+        self._until(self._add(text, media=media), "failed")
 
     def _await_email(self) -> None:
         topic = backend("sns").get_topic(self._stack.stack.outputs["Topic"])
@@ -178,8 +210,8 @@ class Story:
     def _break_item(self, name: str, word: str) -> None:
         self._fake.fail(Fault("create", "container_error", matching=name, error_message=word))
 
-    def _add(self, text: str, **fields: Any) -> str:
-        return str(self._call("POST", "/v1/posts", account="bakery", text=text, **fields)["id"])
+    def _add(self, text: str, account: str = "bakery", **fields: Any) -> str:
+        return str(self._call("POST", "/v1/posts", account=account, text=text, **fields)["id"])
 
     def _call(self, method: str, path: str, **body: Any) -> Json:
         response = self._api.request(method, path, json=body or None)

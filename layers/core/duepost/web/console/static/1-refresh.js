@@ -4,7 +4,8 @@ const REFRESH_TIMEOUT_MS = 10_000;
 let refreshTimer, isRefreshing, staleBanner;
 
 const refreshed = () => document.querySelector("[data-refresh]");
-const isInUse = (region) => region.querySelector(":popover-open, :checked, [aria-busy]") || !getSelection().isCollapsed;
+const isInUse = (region) =>
+  document.querySelector(":popover-open") || region.querySelector(":checked, [aria-busy]") || !getSelection().isCollapsed;
 
 function markStale(region, why) {
   if (region.dataset.stale === why) return;
