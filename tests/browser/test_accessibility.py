@@ -41,6 +41,7 @@ def paths(site):
         *(f"/calendar?view={view}" for view in ("week", "month", "agenda")),
         *("/", "/posts", "/posts?state=cancelled", "/drafts", "/compose", "/settings", "/nowhere"),
         *(f"/accounts/{name}/rehearsal" for name in ("bakery", "a_rather_long_username.of_30ch")),
+        *("/keys", "/webhooks"),
         *("/accounts", "/accounts/bakery", "/accounts/a_rather_long_username.of_30ch", "/import"),
     ]
 

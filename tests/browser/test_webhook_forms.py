@@ -20,7 +20,7 @@ def test_an_admin_adds_tests_changes_and_removes_a_webhook(site, page):
         examine(page, "webhooks-refused")
         page.get_by_label("@bakery").check()
         page.get_by_role("button", name="Add the webhook").click()
-        secret = page.locator(".webhook-secret").inner_text()
+        secret = page.locator(".secret").inner_text()
         examine(page, "webhook-secret")
         page.get_by_role("link", name="Go to the webhook").click()
         page.get_by_role("button", name="Send a test").click()

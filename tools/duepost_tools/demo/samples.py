@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta
+from itertools import cycle
 from typing import Any
 
 from msgspec.structs import replace
@@ -35,9 +36,9 @@ _REACTIONS = {"likes": 0.045, "replies": 0.006, "reposts": 0.004, "quotes": 0.00
 def add(fake: FakeThreads, owner: Account) -> None:
     """Gives a connected account four months of posts, in the fake and as if collected from it."""
     account, now, chance = accounts.get(owner.id), clock.now(), random.Random(owner.username)
-    entries = []
+    entries, texts = [], {label: _texts(label) for label in _TEXTS}
     for at in _times(now, account.timezone or "UTC", chance):
-        entry = _entry(at, now, chance)
+        entry = _entry(at, now, texts, chance)
         live = fake.add_post(owner, entry.excerpt, at=at.timestamp(), kind=entry.kind.upper())
         live.insights.update({name: getattr(entry.latest, name, 0) for name in model.METRICS})
         entries.append(replace(entry, threads_id=live.id, permalink=live.permalink))
@@ -71,7 +72,16 @@ def _times(now: datetime, timezone: str, chance: random.Random) -> Iterator[date
                 yield at
 
 
-def _entry(at: datetime, now: datetime, chance: random.Random) -> Entry:
+def _texts(label: str) -> Iterator[str]:
+    """Each comes once before any comes again, so a month's report shows none twice."""
+    texts = [text.format(bake) for text in _TEXTS[label] for bake in _BAKES]
+    random.Random(label).shuffle(texts)
+    return cycle(texts)
+
+
+def _entry(
+    at: datetime, now: datetime, texts: dict[str, Iterator[str]], chance: random.Random
+) -> Entry:
     kind, label = chance.choice(list(_KINDS)), chance.choice(list(_TEXTS))
     views = 900 * 1.004 ** -(now - at).days * _HOURS[at.hour] * _KINDS[kind]
     views *= chance.lognormvariate(0, 0.3) * (3.5 if chance.random() < 0.02 else 1)
@@ -80,7 +90,7 @@ def _entry(at: datetime, now: datetime, chance: random.Random) -> Entry:
         threads_id="",
         published_at=at.astimezone(UTC),
         kind=kind,
-        excerpt=chance.choice(_TEXTS[label]).format(chance.choice(_BAKES)),
+        excerpt=next(texts[label]),
         labels=(label,),
         delivery=Delivery(late_seconds=604 if is_rescued else 3, rescued=is_rescued),
     )

@@ -178,7 +178,7 @@ class Story:
             account="bakery",
             text="Rye Monday: the dark loaves are out at nine.",
             rotation=["Spelt week begins. Ask for a taste.", "The starter is a week older."],
-            start=f"{today + timedelta(1)}T09:00",
+            start=f"{today + timedelta(7 - today.weekday())}T09:00",
             timezone=_ZONE,
             rule="FREQ=WEEKLY;BYDAY=MO",
         )
@@ -187,7 +187,9 @@ class Story:
         edited = self._add("Should we bake bagels?", poll=["Yes", "Obviously"], draft=True)
         self._call("PATCH", f"/v1/posts/{edited}", text="Should we bake bagels on Sundays?")
         rejected = self._add("Half price on everything after three.", draft=True)
-        self._call("POST", f"/v1/posts/{rejected}/reject", reason="Only bread, and after four.")
+        key = self._call("POST", "/v1/keys", name="Front desk", role="editor")["secret"]
+        with Client(self._stack.url, key) as editor:
+            editor.reject(rejected, "Only bread, and after four.")
 
     def _leave_a_failure(self) -> None:
         with TemporaryDirectory() as folder, Client(self._stack.url, self._stack.api_key) as client:

@@ -187,3 +187,9 @@ def stretches(text: str, spans: Sequence[Mapping[str, Any]]) -> Iterator[tuple[s
         yield text[start:stop], span.get("styles", ("spoiler",))
         end = stop
     yield text[end:], ()
+
+
+def problem_title(status: int) -> str:
+    """In place of HTTP's own phrase, such as "Unprocessable Entity"."""
+    titles = {403: "Not allowed", 404: "Not found"}
+    return titles.get(status, "That can't be done" if status < 500 else "Something went wrong")

@@ -199,7 +199,8 @@ def _explain_unknown_address() -> ResponseReturnValue | None:
     if request.method == "GET" and _takes_a_form(request.path):
         # A form's address stays in the browser after a refusal. Its page is the one above it.
         return redirect(quote(request.path.rpartition("/")[0]) or "/", 303)
-    return protection.add_headers(make_response(_explain(error)))
+    shown = NotFound("No page has this address.") if getattr(error, "code", 0) == 404 else error
+    return protection.add_headers(make_response(_explain(shown)))
 
 
 def _takes_a_form(path: str) -> bool:
