@@ -180,7 +180,7 @@ class Story:
             rotation=["Spelt week begins. Ask for a taste.", "The starter is a week older."],
             start=f"{today + timedelta(7 - today.weekday())}T09:00",
             timezone=_ZONE,
-            rule="FREQ=WEEKLY;BYDAY=MO",
+            rule="FREQ=WEEKLY",
         )
 
     def _leave_drafts(self) -> None:
