@@ -38,7 +38,7 @@ def test_a_waiting_post_says_why_and_until_when(world, admin, wait, badge):
         assert badge in page.text
         assert f"Expected today at {expected:%H:%M} at the earliest" in page.text
     assert "by itself" in page.text or "by themselves" in page.text
-    assert page.buttons == {"Reschedule", "Cancel the post"}
+    assert page.buttons == {"Reschedule", "Take back to draft", "Cancel the post"}
 
 
 def test_a_post_that_is_written_in_an_outage_is_not_said_to_go_out_now(world, admin):

@@ -81,7 +81,7 @@ def test_held_posts_need_attention_are_one_email_and_are_released_together(world
     assert restored_after_a_post_by_hand(world).held.keys() == times.keys()
     world.run(120)
     [email] = Inbox(world).emails
-    assert email.subject == "duepost: a restore held 30 posts"
+    assert email.subject.startswith("duepost: a restore held 30 posts, a draft")
     assert "duepost post retry --held" in email.body
     assert json.loads(cli("status", "--json").stdout)["posts"]["need_attention"] == 30
     assert "30 posts keep their later time." in cli("post", "retry", "--held", "--dry-run").stdout

@@ -148,6 +148,7 @@ def test_an_edit_holds_while_a_publisher_already_waits_for_the_post(world):
 
 def test_a_plain_post_takes_few_writes_and_messages(world):
     world.disable_schedule("Keeper")
+    world.run(1)  # A stack's first tick stores where its reminders begin.
     with world.aws_calls() as calls:
         world.add(due_in=3600)
         world.run(3610)

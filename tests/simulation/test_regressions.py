@@ -29,6 +29,7 @@ def test_a_live_post_is_published_even_if_the_table_fails_the_search_for_its_id(
     def unavailable(**filters):
         raise QueryError("The index is being throttled.")
 
+    world.disable_schedule("Keeper")
     monkeypatch.setattr(posts, "page", unavailable)
     world.fail("publish", "code_2", goes_live=True)
     post_id = world.add()

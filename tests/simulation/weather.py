@@ -82,6 +82,8 @@ SWITCHES = {
     "translated": (True,),
     "drop_hash": (False,),
     "omit_permalink": (True,),
+    "post_total_value": (True,),
+    "used_percent": (60,),
     "timestamp": ("create",),
     "reply_keeps_topic": (True,),
     "longest_page": (1, 3),

@@ -141,7 +141,7 @@ def list_series(account: str | None, as_json: bool) -> None:
     else:
         print_table(
             ("ID", "STATUS", "ACCOUNT", "NEXT", "TEXT"),
-            [(it.id, it.status, it.username, _next(it), it.text) for it in found],
+            [(it.id, it.status, f"@{it.username}", _next(it), it.text) for it in found],
         )
 
 
@@ -234,7 +234,7 @@ def _show(found: SeriesView, as_json: bool, options: Json | None = None) -> None
     print_fields(
         {
             "Series": None if is_trial else found.id,
-            "Status": found.status,
+            "Status": None if is_trial else found.status,
             "Account": f"@{found.username}",
             "Repeats": f"{found.summary} ({found.timezone})",
             "Rule": found.rule,

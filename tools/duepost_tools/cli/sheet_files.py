@@ -30,7 +30,9 @@ class SheetFiles:
     def __init__(self, spreadsheet: BinaryIO, bar: "Progress") -> None:
         self._bar = bar
         path = Path(str(getattr(spreadsheet, "name", "")))
-        self._folder = Folder(path.parent) if path.is_file() else None
+        # Standard input that is redirected from a file looks like one in /dev.
+        has_folder = path.is_file() and path.parent != Path("/dev")
+        self._folder = Folder(path.parent) if has_folder else None
         self._files: dict[str, uploading.File] = {}
         self._problems: dict[str, str] = {}
         self._fit: set[str] = set()

@@ -24,7 +24,7 @@ _WAITS: dict[Wait | None, str] = {
     "turn": "Waiting its turn",
 }
 _EVENT_TONES = {"failed": "bad", "rejected": "bad", "published": "good"} | dict.fromkeys(
-    ("at risk", "in doubt", "held", "rescued", "retrying", "waiting"), "warn"
+    ("at risk", "in doubt", "held", "outage", "rescued", "retrying", "waiting"), "warn"
 )
 _DRAWN = ("topic_tag", "link_attachment", "poll", "text_attachment", "spoilers")
 
