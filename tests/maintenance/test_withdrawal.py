@@ -7,6 +7,7 @@ from PIL import Image
 from duepost import aws, settings
 from duepost.maintenance import withdrawal
 from duepost.model.content import UPLOAD_SCHEME
+from duepost.store import accounts, deletions
 from tests.accounts.steps import (
     DAY,
     HOUR,
@@ -182,3 +183,15 @@ def test_a_second_deletion_that_lags_spares_the_account_connected_after_the_firs
 
 def test_an_unknown_confirmation_code_is_not_found(world):
     assert stranger(world).get("/meta/deletion/UNKNOWN").status_code == 404
+
+
+def test_two_deletions_of_one_account_do_not_fail_each_other(world, monkeypatch):
+    world.ok(signed(world, "deletion", world.bakery))
+    world.run(90)
+    [deletion], account = deletions.unfinished(), accounts.repo.get(world.bakery.id)
+    finish_deletion(world)
+    with monkeypatch.context() as overtaken:
+        found = iter([account])
+        overtaken.setattr(accounts.repo, "find", lambda id: next(found, None))
+        withdrawal.carry_out(deletion, world.now + timedelta(seconds=60))
+    assert accounts.repo.find(account.id) is None

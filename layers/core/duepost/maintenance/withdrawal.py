@@ -93,7 +93,10 @@ def carry_out(deletion: Deletion, deadline: datetime) -> None:
         account = None  # It never did, so it was refused or failed.
     # A newer account means that another request has done the work, and the user has come back.
     if account and account.connected_at <= deletion.requested_at:
-        account = _stop(account, deletion)
+        try:
+            account = _stop(account, deletion)
+        except NotFound:
+            return  # Another request's deletion has just ended. The next run finishes this one.
         is_quiet = account.state == "removed" and clock.now() > deletion.requested_at + _INDEX_LAG
         if not is_quiet or not _delete_series(account) & _delete_posts(account, deadline):
             return
