@@ -153,8 +153,8 @@ def _idle_stack() -> Iterator[Line]:
         f"{subject}, with no free tier", f"${sum(dollars.values()):.2f} ({_largest(dollars)})"
     )
     figure = f"{tick.operations.count('Query')} queries, {tick.writes} writes"
-    met = tick.operations == ["Query"] * due.SHARDS
-    yield Line("An idle tick", figure, f"{due.SHARDS} queries (one a shard), 0 writes", met)
+    met = tick.operations == ["Query"] * (due.SHARDS + 1)
+    yield Line("An idle tick", figure, "a query for each shard and one for series, 0 writes", met)
 
 
 @contextmanager

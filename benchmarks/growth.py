@@ -9,6 +9,7 @@ from benchmarks import backlog
 from benchmarks.meter import Usage, metered
 from benchmarks.report import Line
 from benchmarks.worlds import TEXT, fill, spread, virtual
+from duepost.health import drafts
 from duepost.model.record import MAX_PAGE
 from duepost.web.console.pages.calendar import MOST_POSTS
 from tests.console.visitor import Visitor
@@ -43,7 +44,16 @@ def run() -> Iterator[Line]:
         few, many = small[name], large[name]
         items = f"{sum(few.reads):,}; {sum(many.reads):,} items"
         figure = f"{few.table_calls}; {many.table_calls} ({items})"
-        yield Line(subject, figure, "the same", few.table_calls == many.table_calls)
+        if name == "GET /v1/status":
+            yield _with_drafts(subject, figure, few.table_calls, many.table_calls)
+        else:
+            yield Line(subject, figure, "the same", few.table_calls == many.table_calls)
+
+
+def _with_drafts(subject: str, figure: str, few: int, many: int) -> Line:
+    """It reads the coming drafts, up to a limit, a page of them in each call."""
+    most = few + drafts.MAX_READ // MAX_PAGE - 1
+    return Line(subject, figure, f"at most {most} calls", many <= most)
 
 
 def console() -> Iterator[Line]:
@@ -58,6 +68,8 @@ def console() -> Iterator[Line]:
             # It shows every post of its days, up to a limit, and a page of them takes two calls.
             most = calls[0] + 2 * max(MOST_POSTS.values()) // MAX_PAGE
             yield Line(name, figure, f"at most {most} calls", calls[1] <= most)
+        elif name == "Needs attention":
+            yield _with_drafts(name, figure, *calls)
         else:
             yield Line(name, figure, "the same calls", calls[0] == calls[1])
 
