@@ -1,6 +1,5 @@
 """Tokens at rest: encrypted by KMS, and bound to their account."""
 
-import base64
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -9,7 +8,7 @@ from functools import lru_cache, partial
 from botocore.exceptions import ClientError
 from msgspec.structs import replace
 
-from duepost import aws, clock, settings
+from duepost import aws, clock, kms
 from duepost.errors import Conflict, Unavailable
 from duepost.model.account import Account
 from duepost.model.failure import Failure, Reason
@@ -37,26 +36,18 @@ class NoToken(Conflict):
 
 
 def seal(account_id: str, token: str) -> str:
-    reply = aws.client("kms").encrypt(
-        KeyId=settings.get().token_key,
-        Plaintext=token.encode(),
-        EncryptionContext={"account": account_id},
-    )
-    return base64.b64encode(reply["CiphertextBlob"]).decode()
+    return kms.seal(token, {"account": account_id})
 
 
 @lru_cache(maxsize=1024)
 def unseal(account_id: str, sealed: str) -> str:
     try:
-        reply = aws.client("kms").decrypt(
-            CiphertextBlob=base64.b64decode(sealed), EncryptionContext={"account": account_id}
-        )
+        return kms.unseal(sealed, {"account": account_id})
     except ClientError as error:
         if (code := error.response["Error"]["Code"]) in _PERMANENT_KMS_ERRORS:
             message = f"The account's token can't be decrypted ({code})."
             raise NoToken(message, "unreadable_token") from error
         raise
-    return str(reply["Plaintext"].decode())
 
 
 def of(account: Account) -> str:

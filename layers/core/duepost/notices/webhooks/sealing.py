@@ -3,24 +3,15 @@
 The context names no account, and IAM goes by that: see `template.yaml`.
 """
 
-import base64
 from functools import lru_cache
 
-from duepost import aws, settings
+from duepost import kms
 
 
 def seal(webhook_id: str, text: str) -> str:
-    reply = aws.client("kms").encrypt(
-        KeyId=settings.get().token_key,
-        Plaintext=text.encode(),
-        EncryptionContext={"webhook": webhook_id},
-    )
-    return base64.b64encode(reply["CiphertextBlob"]).decode()
+    return kms.seal(text, {"webhook": webhook_id})
 
 
 @lru_cache(maxsize=128)
 def unseal(webhook_id: str, sealed: str) -> str:
-    reply = aws.client("kms").decrypt(
-        CiphertextBlob=base64.b64decode(sealed), EncryptionContext={"webhook": webhook_id}
-    )
-    return str(reply["Plaintext"].decode())
+    return kms.unseal(sealed, {"webhook": webhook_id})

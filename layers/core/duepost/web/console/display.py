@@ -174,10 +174,6 @@ def media_source(url: str) -> str | None:
     return web_link(url) if url.startswith("https://") else None
 
 
-def file_name(url: str) -> str:
-    return url.partition("?")[0].rstrip("/").rpartition("/")[2]
-
-
 def stretches(text: str, spans: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, Sequence[str]]]:
     """Cuts a text at its spans, giving each piece with its styles."""
     end = 0
